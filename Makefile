@@ -19,9 +19,10 @@ lint: types
 	npm --prefix frontend run lint
 	npm --prefix frontend run typecheck
 
-bench: .venv/installed
+bench: page
 	$(BIN)/python -m tests.benchmarks.runs
 	$(BIN)/python -m tests.benchmarks.data
+	$(BIN)/python -m tests.benchmarks.studio
 
 page: .venv/installed
 	$(BIN)/python designer/bundle.py

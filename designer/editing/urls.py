@@ -1,6 +1,6 @@
 from django.urls import path
 
-from designer.editing import credentials, studio, transfer
+from designer.editing import credentials, studio
 from designer.editing.documents import DocumentView
 
 _KINDS = {
@@ -25,6 +25,4 @@ urlpatterns = [
     path("conceal/", credentials.conceal),
     path("conceal/stand-in/", credentials.conceal_stand_in),
     path("problems/", studio.problems),
-    path("import/", transfer.import_files),
-    path("export/", transfer.export_files),
 ]

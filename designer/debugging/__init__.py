@@ -1,0 +1,1 @@
+"""Breakpoints, pins and reruns."""

@@ -1,0 +1,1 @@
+"""Earlier versions of a factory's files."""
