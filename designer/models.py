@@ -1,5 +1,6 @@
 """Django looks for models here. Each subject keeps its own."""
 
+from designer.revisions.models import Revision, SealedFile
 from designer.runs.models import Attempt, Blob, Run
 
-__all__ = ["Attempt", "Blob", "Run"]
+__all__ = ["Attempt", "Blob", "Revision", "Run", "SealedFile"]
