@@ -1,5 +1,5 @@
 import type { Node, NodeProps } from "@xyflow/react";
-import { memo } from "react";
+import { type CSSProperties, memo, use } from "react";
 import type { Problem } from "../api/types";
 import { textAt } from "../json/json";
 import { sameName } from "../json/names";
@@ -12,6 +12,7 @@ import { ActivityIcon } from "./ActivityIcon";
 import { BranchPreview } from "./BranchPreview";
 import { HEADER_HEIGHT } from "./geometry";
 import { Inlet, Outlet } from "./Handles";
+import { MarksContext } from "./marks";
 import classes from "./node.module.css";
 
 export type ActivityNodeType = Node<
@@ -23,6 +24,8 @@ export const ActivityNode = memo(({ data, selected, isConnectable }: NodeProps<A
   const { activity, problems, outgoing } = data;
   const status = useStatus(activity);
   const moved = useMoved(activity);
+  const marks = use(MarksContext);
+  const mark = marks.node?.(activity);
   const isInactive = sameName(textAt(activity.definition, ["state"]), "Inactive");
 
   return (
@@ -32,7 +35,11 @@ export const ActivityNode = memo(({ data, selected, isConnectable }: NodeProps<A
       data-status={status ?? "NotRun"}
       data-selected={selected || undefined}
       data-inactive={isInactive || undefined}
+      data-mark={mark?.label}
+      data-faded={mark?.faded || undefined}
+      style={mark && ({ "--mark": mark.color } as CSSProperties)}
     >
+      {mark?.label && <span className={classes.mark}>{mark.label}</span>}
       <div
         className={classes.header}
         style={{ height: HEADER_HEIGHT }}
@@ -56,6 +63,10 @@ export const ActivityNode = memo(({ data, selected, isConnectable }: NodeProps<A
         <BranchPreview key={branch.id} branch={branch} />
       ))}
       <div className={classes.badges}>
+        {marks.badges?.map((Badge, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: the list never changes its order
+          <Badge key={index} activity={activity} />
+        ))}
         {problems.length > 0 && <ProblemIcon problems={problems} size={18} />}
         {status && <StatusIcon status={status} size={18} />}
       </div>

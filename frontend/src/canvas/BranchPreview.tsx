@@ -8,6 +8,7 @@ import { useStatus } from "../runs/watching";
 import { ActivityIcon } from "./ActivityIcon";
 import { useActivityDrop } from "./dragging";
 import { BRANCH_HEIGHT } from "./geometry";
+import { MarksContext } from "./marks";
 import classes from "./node.module.css";
 
 const ROOM = 4;
@@ -56,8 +57,14 @@ export function BranchPreview({ branch }: { branch: Branch }) {
 
 function Miniature({ activity }: { activity: Activity }) {
   const status = useStatus(activity);
+  const mark = use(MarksContext).node?.(activity);
   return (
-    <span className={classes.miniature} title={activity.key} data-preview={activity.key}>
+    <span
+      className={classes.miniature}
+      title={mark ? `${activity.key}: ${mark.label}` : activity.key}
+      data-preview={activity.key}
+      style={mark && { outline: `2px solid ${mark.color}` }}
+    >
       <ActivityIcon type={activity.declaration} size={22} />
       {status && <StatusIcon status={status} size={12} />}
     </span>

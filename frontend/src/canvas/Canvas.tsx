@@ -10,12 +10,12 @@ import {
   useReactFlow,
 } from "@xyflow/react";
 import { type MouseEvent, use, useState } from "react";
+import { useCommand } from "../commands/useCommand";
 import { EditorContext } from "../pipeline/editor";
 import { type Activity, type Condition, linksIn } from "../pipeline/graph";
 import { openBranch, select } from "../pipeline/place";
 import { useView } from "../pipeline/view";
 import { attempt } from "../ui/notify";
-import { useShortcuts } from "../ui/useShortcuts";
 import { ActivityNode, type ActivityNodeType } from "./ActivityNode";
 import { CanvasMenu, type MenuRequest } from "./CanvasMenu";
 import classes from "./canvas.module.css";
@@ -83,7 +83,7 @@ function BranchCanvas() {
     if (document.activeElement?.closest("[role=tabpanel]")) return;
     if (selected.length || lines.length) editor?.remove(selected, without(lines));
   }
-  useShortcuts({ Delete: removeSelection, Backspace: removeSelection });
+  useCommand("delete", removeSelection, !!editor);
 
   async function tidy() {
     editor?.move((await loadAutoLayout()).arrange(branch));

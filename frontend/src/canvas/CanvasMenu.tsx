@@ -1,5 +1,6 @@
 import { Menu } from "@mantine/core";
 import { IconPencil, IconPlus, IconTrash } from "@tabler/icons-react";
+import { CommandItems } from "../commands/CommandItems";
 import { useEditor } from "../pipeline/editor";
 import { type Activity, CONDITIONS, type Condition } from "../pipeline/graph";
 import { openBranch } from "../pipeline/place";
@@ -14,7 +15,7 @@ export interface MenuRequest {
 
 export function CanvasMenu({ x, y, subject, onClose }: MenuRequest & { onClose: () => void }) {
   return (
-    <Menu opened onClose={onClose} position="bottom-start" offset={2} width={210}>
+    <Menu opened onClose={onClose} position="bottom-start" offset={2} width={240}>
       <Menu.Target>
         <div style={{ position: "fixed", left: x, top: y }} />
       </Menu.Target>
@@ -59,7 +60,6 @@ function EdgeItems({ line }: { line: Line }) {
 }
 
 function ActivityItems({ activity }: { activity: Activity }) {
-  const editor = useEditor();
   return (
     <>
       {activity.branches.map((branch) => (
@@ -67,7 +67,7 @@ function ActivityItems({ activity }: { activity: Activity }) {
           Open {branch.label}
         </Menu.Item>
       ))}
-      <DeleteItem onClick={() => editor.remove([activity])} />
+      <CommandItems menu="activity" />
     </>
   );
 }

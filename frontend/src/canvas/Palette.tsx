@@ -3,13 +3,13 @@ import { IconBan } from "@tabler/icons-react";
 import { useRef, useState } from "react";
 import { useCatalog } from "../api/queries";
 import type { ActivityType } from "../api/types";
+import { useCommand } from "../commands/useCommand";
 import { matches } from "../json/names";
 import { useEditor } from "../pipeline/editor";
 import { refusalIn } from "../pipeline/graph";
 import { useView } from "../pipeline/view";
 import layout from "../ui/layout.module.css";
 import { SearchInput } from "../ui/SearchInput";
-import { useShortcuts } from "../ui/useShortcuts";
 import { ActivityIcon } from "./ActivityIcon";
 import classes from "./canvas.module.css";
 import { startDrag } from "./dragging";
@@ -19,7 +19,7 @@ export function Palette() {
   const editor = useEditor();
   const [search, setSearch] = useState("");
   const input = useRef<HTMLInputElement>(null);
-  useShortcuts({ A: () => input.current?.focus() });
+  useCommand("addActivity", () => input.current?.focus());
 
   const named = activities.filter((type) => matches(search, type.label, type.type));
   const found = named.length

@@ -6,6 +6,7 @@ import type { PipelineView } from "../pipeline/view";
 import type { ActivityNodeType } from "./ActivityNode";
 import { CONDITION_LOOKS } from "./conditions";
 import { NODE_WIDTH, nodeHeight } from "./geometry";
+import type { Marks } from "./marks";
 
 /** One condition of a link. A link with several is drawn as a line from each of their handles. */
 export type ConditionEdge = Edge<Line> & { data: Line };
@@ -39,10 +40,16 @@ export function nodesOf({ branch, positions, selected, problems }: PipelineView)
   });
 }
 
-export function edgesOf({ branch }: PipelineView, selectedIds: ReadonlySet<string>): ConditionEdge[] {
+export function edgesOf(
+  { branch }: PipelineView,
+  selectedIds: ReadonlySet<string>,
+  marks: Marks,
+): ConditionEdge[] {
   return linksIn(branch).flatMap((link) =>
     link.conditions.map((condition) => {
-      const { label, color, dashes } = CONDITION_LOOKS[condition];
+      const { label, dashes, ...look } = CONDITION_LOOKS[condition];
+      const mark = marks.line?.({ link, condition });
+      const { color } = mark ?? look;
       const [source, target] = [nodeId(link.source), nodeId(link.target)];
       const id = [source, condition, target].join("/");
       const selected = selectedIds.has(id);
@@ -54,8 +61,14 @@ export function edgesOf({ branch }: PipelineView, selectedIds: ReadonlySet<strin
         selected,
         data: { link, condition },
         ariaLabel: `${link.source.key} to ${link.target.key} on ${label.toLowerCase()}`,
-        domAttributes: { "data-condition": condition } as Edge["domAttributes"],
-        style: { stroke: color, strokeWidth: selected ? 3.5 : 1.75, strokeDasharray: dashes },
+        domAttributes: { "data-condition": condition, "data-mark": mark?.label } as Edge["domAttributes"],
+        label: mark?.label,
+        style: {
+          stroke: color,
+          strokeWidth: selected || mark ? 3.5 : 1.75,
+          strokeDasharray: dashes,
+          opacity: mark?.faded ? 0.45 : undefined,
+        },
         markerEnd: {
           type: MarkerType.ArrowClosed,
           color,

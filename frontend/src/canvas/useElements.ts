@@ -5,17 +5,19 @@ import { currentPlace, select } from "../pipeline/place";
 import { useView } from "../pipeline/view";
 import type { ActivityNodeType } from "./ActivityNode";
 import { type ConditionEdge, edgesOf, keyOfNode, nodesOf } from "./elements";
+import { MarksContext } from "./marks";
 import type { Positions } from "./positions";
 
 /** React Flow's nodes and edges, drawn from the document, and its changes turned into edits of it. */
 export function useElements() {
   const view = useView();
   const editor = use(EditorContext);
+  const marks = use(MarksContext);
   const [dragged, setDragged] = useState<Positions>();
   const [selectedEdges, setSelectedEdges] = useState<ReadonlySet<string>>(new Set());
 
   const atRest = useMemo(() => nodesOf(view), [view]);
-  const edges = useMemo(() => edgesOf(view, selectedEdges), [view, selectedEdges]);
+  const edges = useMemo(() => edgesOf(view, selectedEdges, marks), [view, selectedEdges, marks]);
   const nodes = atRest.map((node) => {
     const position = dragged?.get(node.data.activity.key);
     return position ? { ...node, position } : node;

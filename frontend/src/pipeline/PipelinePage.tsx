@@ -3,6 +3,7 @@ import { IconAdjustmentsHorizontal, IconBraces, IconChecklist } from "@tabler/ic
 import { useMemo } from "react";
 import { create } from "zustand";
 import { Palette } from "../canvas/Palette";
+import { useCommand } from "../commands/useCommand";
 import { JsonEditor } from "../json/JsonEditor";
 import { at } from "../json/json";
 import { isError } from "../problems/ProblemIcon";
@@ -17,7 +18,6 @@ import { ExportMenu } from "../transfer/ExportMenu";
 import { IconButton } from "../ui/IconButton";
 import { Pending } from "../ui/Pending";
 import { SidePane } from "../ui/SidePane";
-import { useShortcuts } from "../ui/useShortcuts";
 import type { OpenFile } from "../workspace/store";
 import { useFile } from "../workspace/useFile";
 import { createEditor, EditorContext } from "./editor";
@@ -52,9 +52,9 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
   const showsJson = view.place.view === "json";
   const toggle = (which: Pane) => setPane(pane === which ? undefined : which);
 
-  useShortcuts({
-    F2: () => (view.selected.length === 1 ? adjustPlace({ field: "name" }) : askToRename(pipeline)),
-  });
+  useCommand("rename", () =>
+    view.selected.length === 1 ? adjustPlace({ field: "name" }) : askToRename(pipeline),
+  );
 
   function showRun(runId: string) {
     debug.watch(runId);
