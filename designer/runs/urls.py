@@ -1,6 +1,7 @@
 from django.urls import path
 
 from designer.runs import views
+from designer.runs.consumer import RunConsumer
 
 urlpatterns = [
     path("", views.Runs.as_view()),
@@ -10,3 +11,5 @@ urlpatterns = [
     path("<str:id>/activity-runs/", views.ActivityRuns.as_view()),
     path("<str:id>/activity-runs/<uuid:activityRunId>/", views.OneActivityRun.as_view()),
 ]
+
+sockets = [path("ws/runs/<str:run_id>/", RunConsumer.as_asgi())]

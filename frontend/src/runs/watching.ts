@@ -33,3 +33,13 @@ export function useMoved(activity: Activity) {
   const { iterations } = usePlace();
   return useWatched(({ journal }) => describeMoved(journal.attemptOf(activity, iterations)));
 }
+
+/** The run that the canvas shows, if there is one. */
+export const useRun = () => useWatched(({ journal }) => journal.run);
+
+export const useHasRun = () => useWatched(({ journal }) => !!journal.run);
+
+export function useSkipReason(activity: Activity) {
+  const { iterations } = usePlace();
+  return useWatched(({ journal }) => journal.attemptOf(activity, iterations)?.skipReason);
+}
