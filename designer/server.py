@@ -1,8 +1,17 @@
-"""Daphne, as both `pipeyard serve` and `runserver` use it."""
+"""Daphne, as `pipeyard serve` and `runserver` use it. Importing this installs its reactor."""
 
-from typing import Any
+import gc
+from collections.abc import Callable
+from typing import Any, cast
 
 from daphne import server
+from daphne.endpoints import build_endpoint_description_strings
+from twisted.internet import reactor
+from twisted.internet.task import deferLater
+
+from designer import urls  # noqa: F401 - loaded now, or the first request would wait for it
+from designer.asgi import application
+from designer.runs.host import current_host
 
 _SECONDS_TO_DRAIN = 120
 
@@ -14,3 +23,26 @@ class Server(server.Server):  # type: ignore[misc]
     def _wait_for_slow_readers(self) -> None:
         # By default a websocket is cut one second after its close, with whatever the client has yet to read.
         self.ws_factory.closeHandshakeTimeout = _SECONDS_TO_DRAIN
+
+
+class Studio(Server):
+    """Says which port it got, or why it got none, and ends its runs when it stops."""
+
+    def __init__(self, host: str, port: int, on_listening: Callable[[int], None]) -> None:
+        super().__init__(application, build_endpoint_description_strings(host=host, port=port))
+        self.failure: str | None = None
+        self._on_listening = on_listening
+        self._runs = current_host()
+        gc.freeze()  # What start-up made lives for ever, and a long run's collections need not visit it.
+
+    def listen_success(self, listener: Any) -> None:
+        self._on_listening(listener.getHost().port)
+
+    def listen_error(self, failure: Any) -> None:
+        self.failure = failure.getErrorMessage()
+        self.stop()
+
+    def kill_all_applications(self) -> Any:
+        """End the runs first, and give those who wait for them a moment to hear of it."""
+        self._runs.stop()
+        return deferLater(cast(Any, reactor), 0.1, super().kill_all_applications)

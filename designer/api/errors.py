@@ -10,7 +10,7 @@ from designer.runs.history import NoSuchRunError
 from runtime import StartError
 from runtime.access.errors import ActivityError
 from runtime.authoring.importing import ConflictError
-from runtime.documents.changes import NameTakenError, StaleError
+from runtime.documents.changes import ClashError, NameTakenError, StaleError
 from runtime.documents.snapshot import MissingResourceError
 from runtime.documents.text import DocumentError
 from runtime.engine.ports import JournalError
@@ -28,6 +28,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             return Response(reply | {"conflicts": conflicts}, 409)
         case NameTakenError():
             return Response(reply, 409)
+        case ClashError():
+            return Response(reply | {"clashes": error.clashes}, 412)
         case StaleError():
             return Response(reply, 412)
         case MissingResourceError() | NoSuchRunError():

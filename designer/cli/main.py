@@ -57,12 +57,14 @@ def serve(
 ) -> None:
     """Serve the studio for a factory. An empty folder gets the examples."""
     with refusing():
-        from designer.cli import project, serving
+        from designer.cli import project
         from designer.examples import fill_if_empty
 
         project.set_up(
             folder if folder.suffix in (".zip", ".json") else fill_if_empty(folder), env, allow_path
         )
+        from designer.cli import serving
+
         serving.serve(host, port, browser)
 
 

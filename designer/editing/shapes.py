@@ -5,6 +5,7 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict
 
 from runtime.documents.declarations import Family
+from runtime.documents.merging import Clash, Side
 from runtime.documents.resources import BrokenFile
 from runtime.expressions import Json, JsonObject
 
@@ -29,6 +30,7 @@ class FactoryInfo(TypedDict):
     environments: list[str]
     resources: list[ResourceSummary]
     broken: list[BrokenFile]
+    kindsWithFolders: list[str]
 
 
 class Versioned(ResourceName):
@@ -44,12 +46,22 @@ class Related(TypedDict):
 
 
 class Change(ResourceName):
-    """A null ETag creates the resource. With neither a document nor content, in base64, it is deleted."""
+    """A null ETag creates the resource. With neither a document nor content, in base64, it is deleted.
+
+    With `base`, the document that the ETag stands for, a stale change is merged. `choices` settle its clashes.
+    """
 
     etag: str | None
     document: NotRequired[JsonObject | None]
     content: NotRequired[str | None]
     file: NotRequired[str | None]
+    base: NotRequired[JsonObject | None]
+    choices: NotRequired[dict[str, Side]]
+
+
+class Stale(TypedDict):
+    detail: str
+    clashes: NotRequired[list[Clash]]
 
 
 class Changes(TypedDict):
@@ -74,6 +86,22 @@ class Rename(ResourceName):
     pipeline: NotRequired[str | None]
     dataset: NotRequired[str | None]
     linkedService: NotRequired[str | None]
+
+
+class Duplicate(ResourceName):
+    newName: str
+
+
+class Move(ResourceName):
+    """An empty folder is the top."""
+
+    folder: str
+
+
+class FolderMove(TypedDict):
+    kind: str
+    folder: str
+    to: str
 
 
 class OneActivity(TypedDict):

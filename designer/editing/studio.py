@@ -1,5 +1,7 @@
 """The routes with which the studio reads and edits a factory."""
 
+from dataclasses import replace
+
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.exceptions import NotFound
@@ -9,7 +11,7 @@ from rest_framework.response import Response
 from designer.api.shapes import body, checked, many, one
 from designer.editing import applying, shapes
 from designer.factory import current_factory
-from runtime.authoring import catalog, renaming, validation
+from runtime.authoring import catalog, organizing, renaming, validation
 from runtime.authoring.environments import initial_environment
 from runtime.authoring.locations import with_location_of
 from runtime.authoring.problems import Problem
@@ -34,6 +36,7 @@ def factory(request: Request) -> Response:
         "environments": environments,
         "resources": [_summary(resource, snapshot) for resource in snapshot.resources.values()],
         "broken": list(snapshot.broken),
+        "kindsWithFolders": list(organizing.KINDS_WITH_FOLDERS),
     }
     return Response(info)
 
@@ -66,12 +69,16 @@ def related(request: Request, kind: str, name: str) -> Response:
     return Response(reply)
 
 
-@extend_schema(request=body(shapes.Changes), responses={200: one(shapes.Applied)})
+@extend_schema(request=body(shapes.Changes), responses={200: one(shapes.Applied), 412: one(shapes.Stale)})
 @api_view(["POST"])
 def change(request: Request) -> Response:
     """Make several changes, all or none. 412 if an ETag is stale, 409 if a name is taken."""
     sent = checked(shapes.Changes, request.data)
-    return Response(applying.apply([applying.decode(each) for each in sent["changes"]]))
+    wanted = [
+        replace(applying.decode(each), base=each.get("base"), choices=each.get("choices"))
+        for each in sent["changes"]
+    ]
+    return Response(applying.apply(wanted))
 
 
 @extend_schema(request=body(shapes.Rename), responses={200: one(shapes.Applied)})

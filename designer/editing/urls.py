@@ -1,6 +1,6 @@
 from django.urls import path
 
-from designer.editing import credentials, studio
+from designer.editing import credentials, finding, organizing, studio
 from designer.editing.documents import DocumentView
 
 _KINDS = {
@@ -18,6 +18,11 @@ urlpatterns = [
     path("resources/<str:kind>/<str:name>/related/", studio.related),
     path("changes/", studio.change),
     path("rename/", studio.rename),
+    path("duplicate/", organizing.duplicate),
+    path("move/", organizing.move),
+    path("move-folder/", organizing.move_folder),
+    path("search/", finding.search),
+    path("usages/", finding.usages),
     path("catalog/", studio.types),
     path("catalog/complete/", studio.complete),
     path("catalog/complete-dataset/", studio.complete_dataset),

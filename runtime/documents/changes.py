@@ -3,13 +3,14 @@
 import os
 import shutil
 import threading
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import PurePosixPath
 
 from runtime.documents import names, text
 from runtime.documents.folder import Folder, Reading, usual_file
+from runtime.documents.merging import ABSENT, Clash, Merge, Side
 from runtime.documents.resources import KINDS, LAYOUT, OWN_FOLDERS, Resource, etag_of, label
 from runtime.documents.text import DocumentError
 from runtime.expressions import JsonObject
@@ -19,6 +20,16 @@ _writing = threading.Lock()
 
 class StaleError(DocumentError):
     """A file is no longer what the change was made against."""
+
+
+class ClashError(StaleError):
+    """Someone else changed the same parts."""
+
+    def __init__(self, clashes: list[Clash]) -> None:
+        first, *others = (" > ".join(clash.where) for clash in clashes)
+        more = f", and {len(others)} more" if others else ""
+        super().__init__(f"Someone else also changed {first}{more}.")
+        self.clashes = clashes
 
 
 class NameTakenError(DocumentError):
@@ -39,6 +50,10 @@ class Change:
     """Written as it is."""
     file: str | None = None
     """Where to create it, when that is not the usual place."""
+    base: JsonObject | None = None
+    """The document that the ETag stands for. With it, what others have changed since is merged in."""
+    choices: Mapping[str, Side] | None = None
+    """By the id of a clash in that merge."""
 
     @property
     def deletes(self) -> bool:
@@ -96,11 +111,15 @@ def _plan(folder: Folder, changes: Sequence[Change]) -> list[Write]:
     # In lower case, since two files that differ only in case are one on Windows and macOS.
     taken = cache(lambda kind: {file.lower() for file in folder.files(kind)})
     writes = []
+    clashes: list[Clash] = []
     for change in changes:
         if change.kind not in (*KINDS, *OWN_FOLDERS):
             raise DocumentError(f'"{change.kind}" is not a kind of resource.')
         key = change.kind, change.name.lower()
         current = planned[key] if key in planned else reading.get(change.kind, change.name)
+        if change.base is not None and change.etag != (current.etag if current else None):
+            change, found = _merged(change, current, reading)
+            clashes += found
         _check_etag(change, current)
         if current is None and change.deletes:
             continue
@@ -117,7 +136,24 @@ def _plan(folder: Folder, changes: Sequence[Change]) -> list[Write]:
             taken(change.kind).add(file.lower())
         name = (result or current or change).name
         writes.append(Write(change.kind, name, file, before, result.content if result else None))
+    if clashes:
+        raise ClashError(clashes)
     return writes
+
+
+def _merged(change: Change, current: Resource | None, reading: Reading) -> tuple[Change, list[Clash]]:
+    """The change, made again on what the file is now."""
+    file = usual_file(change.kind, change.name)
+    if current is None and change.kind != LAYOUT and reading.folder.read(file) is not None:
+        raise StaleError(f"{file} was changed on disk and cannot be read. Repair it in a text editor.")
+    mine = text.parse(change.content) if change.content else change.document
+    theirs = current.document if current else ABSENT
+    title = f'the {label(change.kind)} "{change.name}"'
+    merge = Merge(title, change.base, ABSENT if mine is None else mine, theirs, change.choices)
+    document = None if merge.result is ABSENT else merge.result
+    merged = replace(change, etag=current.etag if current else None, document=document, content=None)
+    # Where a node stands is not worth a question.
+    return merged, [] if change.kind == LAYOUT else merge.clashes
 
 
 def _check_etag(change: Change, current: Resource | None) -> None:

@@ -1,0 +1,81 @@
+"""A resource's values as they may be shown in a list, where nobody asked to see a secret."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from runtime.documents.lenient import at, text_at
+from runtime.documents.parameters import is_secure
+from runtime.documents.resources import Resource
+from runtime.expressions import ExpressionError, Json, JsonPath, compile_expression, is_dynamic, text_of
+
+HIDDEN = "•••"
+
+_SECRET_WORD = (
+    r"(?:pass(?:word|wd|phrase|code)|pwd|secret|token|credentials?|authorization|pfx|signature|cookie"
+    r"|(?:account|access|api|app|auth|client|encryption|functions?|host|master|primary|principal|private"
+    r"|secret|shared|storage|subscription)[-_ ]?key(?:content)?)"
+)
+_SECRET_NAME = re.compile(rf"(?:{_SECRET_WORD}|sas(?:uri|url)?|^key|^pass|mwsauth)[-_]?(?:value|\d+)?$", re.I)
+# The value after such a name in a connection string, a URL, JSON or SQL; a URL's password; a header's token.
+_SECRET_IN_TEXT = re.compile(
+    rf"""((?:{_SECRET_WORD}\\?["']*\s*[=:]|[?&;](?:sig|code|key|pass)=|identified by|--password)\s*)"""
+    r"""(?:N?'+[^']*'*|\\?"[^"]*"?|\{[^}]*\}?|[^;&\n]+)"""
+    r"|(://[^/:@\s]*:)[^/\s]+(?=@)"
+    r"|(\b(?:bearer|basic) )[\w.~+/=-]{8,}",
+    re.I,
+)
+_MAY_HOLD_SECRET = re.compile(r"[=: ]")
+# These say where a secret is, or of what type, and not what it is.
+_POINTERS = ("type", "referenceName", "secretName", "variableName")
+
+
+def shown_values(resource: Resource) -> Iterator[tuple[JsonPath, str]]:
+    """Each string, number and Boolean as text, with what is or looks like a secret taken out."""
+    return _values(resource.document, (), is_secret=False)
+
+
+def redacted(text: str) -> str:
+    if not _MAY_HOLD_SECRET.search(text):
+        return text
+    return _SECRET_IN_TEXT.sub(lambda found: (found[1] or found[2] or found[3]) + HIDDEN, text)
+
+
+def without_literals(text: str) -> str:
+    """Of a secret, only what it reads."""
+    try:
+        reads = compile_expression(text).reads if is_dynamic(text) else ()
+    except ExpressionError:
+        reads = ()
+    return " ".join([HIDDEN, *(read.source for read in reads if read.name)])
+
+
+def _values(value: Json, path: JsonPath, *, is_secret: bool) -> Iterator[tuple[JsonPath, str]]:
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _values(item, (*path, index), is_secret=is_secret)
+    elif isinstance(value, dict):
+        secret_keys = _secret_keys(value)
+        for key, child in value.items():
+            hides = is_secret or key in secret_keys or _is_secret_name(key)
+            is_pointer = key in _POINTERS and isinstance(child, str)
+            yield from _values(child, (*path, key), is_secret=hides and not is_pointer)
+    elif value is not None:
+        yield path, without_literals(text_of(value)) if is_secret else redacted(text_of(value))
+
+
+@lru_cache(maxsize=4096)
+def _is_secret_name(name: str) -> bool:
+    return _SECRET_NAME.search(name) is not None
+
+
+def _secret_keys(holder: dict[str, Json]) -> tuple[str, ...]:
+    """Those that the rest of the object shows to be secret."""
+    if is_secure(holder):
+        return "value", "defaultValue"
+    if "policy" in holder and str(at(holder, "policy", "secureInput")).lower() == "true":
+        return ("typeProperties",)
+    is_named_so = "value" in holder and any(
+        _is_secret_name(text_at(holder, key)) for key in ("name", "variableName", "key")
+    )
+    return ("value",) if is_named_so else ()

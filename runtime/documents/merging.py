@@ -1,0 +1,158 @@
+"""A three-way merge of two edits of one document."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import orjson
+
+from runtime.documents.lenient import text_at
+from runtime.expressions import Json, is_dynamic
+
+Side = Literal["mine", "theirs"]
+Key = TypeVar("Key")
+
+ABSENT: Any = object()
+"""In the place of a value that a version does not have."""
+
+# What tells a list's items apart: activities and most others, dependencies, and a Switch's cases.
+_IDENTIFIERS = ("name", "activity", "value")
+_UNSPOKEN = ("properties", "typeProperties", "activities")
+
+
+@dataclass(frozen=True)
+class Clash:
+    """A part that both sides changed, differently. A side that removed it has no text."""
+
+    id: str
+    """Changes with their value, so that a choice never overrules a value that the user has not seen."""
+    where: list[str]
+    mine: str | None
+    theirs: str | None
+
+
+class Merge:
+    """`result` has both sides' changes. Where they clash and nothing was chosen, it has theirs."""
+
+    def __init__(
+        self, title: str, base: Json, mine: Json, theirs: Json, choices: Mapping[str, Side] | None = None
+    ) -> None:
+        self._choices = choices or {}
+        self.clashes: list[Clash] = []
+        self.result = self._merge(base, mine, theirs, (title,))
+
+    def _merge(self, base: Json, mine: Json, theirs: Json, where: tuple[str, ...]) -> Json:
+        if _same(mine, base) or _same(mine, theirs):
+            return theirs
+        if _same(theirs, base):
+            return mine
+        if _has_parts(mine) and _has_parts(theirs) and (base is ABSENT or _has_parts(base)):
+            return self._entries({} if base is ABSENT else base, mine, theirs, where)
+        if isinstance(mine, list) and isinstance(theirs, list) and (base is ABSENT or isinstance(base, list)):
+            items = self._items([] if base is ABSENT else base, mine, theirs, where)
+            if items is not None:
+                return items
+        return self._choose(mine, theirs, where)
+
+    def _entries(
+        self, base: dict[str, Json], mine: dict[str, Json], theirs: dict[str, Json], where: tuple[str, ...]
+    ) -> dict[str, Json]:
+        merged = {}
+        for key in _order(list(base), list(mine), list(theirs)):
+            versions = [version.get(key, ABSENT) for version in (base, mine, theirs)]
+            # Two new things that happen to have one name are not one thing.
+            are_strangers = key not in base and len({text_at(each, "type") for each in versions} - {""}) > 1
+            value = (
+                self._choose(versions[1], versions[2], (*where, key))
+                if are_strangers
+                else self._merge(versions[0], versions[1], versions[2], (*where, key))
+            )
+            if value is not ABSENT:
+                merged[key] = value
+        return merged
+
+    def _items(
+        self, base: list[Json], mine: list[Json], theirs: list[Json], where: tuple[str, ...]
+    ) -> list[Json] | None:
+        """None if the items cannot be told apart."""
+        for identifier in _IDENTIFIERS:
+            old, ours, others = (_by(identifier, items) for items in (base, mine, theirs))
+            if old is None or ours is None or others is None:
+                continue
+            ours, others = (_under_old_names(side, old, identifier) for side in (ours, others))
+            for name in ours:
+                if name in others and name not in old and not _same(ours[name], others[name]):
+                    ours[name] = others[name] = self._choose(ours[name], others[name], (*where, name))
+            merged = list(self._entries(old, ours, others, where).values())
+            return None if _by(identifier, merged) is None else merged
+        return None
+
+    def _choose(self, mine: Json, theirs: Json, where: tuple[str, ...]) -> Json:
+        id_ = hashlib.sha256(orjson.dumps([where, _shown(theirs)])).hexdigest()[:16]
+        if id_ not in self._choices:
+            spoken = [step for step in where if step not in _UNSPOKEN]
+            self.clashes.append(Clash(id_, spoken, _shown(mine), _shown(theirs)))
+        return mine if self._choices.get(id_) == "mine" else theirs
+
+
+def _same(one: Json, other: Json) -> bool:
+    """As JSON sees it, to which `true` is not 1. A browser gives numbers back as doubles."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_same(value, other[key]) for key, value in one.items())
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_same, one, other))
+    if type(one) in (int, float) and type(other) in (int, float):
+        return float(one) == float(other)
+    return type(one) is type(other) and bool(one == other)
+
+
+def _has_parts(value: Json) -> bool:
+    return isinstance(value, dict) and not is_dynamic(value)
+
+
+def _by(identifier: str, items: list[Json]) -> dict[str, Json] | None:
+    named = {text_at(item, identifier): item for item in items}
+    return named if len({name.lower() for name in named if name}) == len(items) else None
+
+
+def _under_old_names(side: dict[str, Json], base: dict[str, Json], identifier: str) -> dict[str, Json]:
+    """An item that came was renamed if one went that is the same but for its name and what it runs after."""
+
+    def content(item: Json) -> bytes:
+        rest = {key: value for key, value in item.items() if key not in (identifier, "dependsOn")}
+        return orjson.dumps(rest, option=orjson.OPT_SORT_KEYS)
+
+    gone = defaultdict(list)
+    for name, item in base.items():
+        if name not in side:
+            gone[content(item)].append(name)
+    return {
+        twins.pop() if name not in base and len(twins := gone[content(item)]) == 1 else name: item
+        for name, item in side.items()
+    }
+
+
+def _order(base: Sequence[Key], mine: Sequence[Key], theirs: Sequence[Key]) -> list[Key]:
+    """The order of the side that moved something, with the other's additions after their neighbours."""
+    common = set(base) & set(mine)
+    i_moved = [key for key in base if key in common] != [key for key in mine if key in common]
+    leading, following = (mine, theirs) if i_moved else (theirs, mine)
+    placed = set(leading)
+    after: dict[Key | None, list[Key]] = defaultdict(list)
+    neighbour = None
+    for key in following:
+        if key in placed:
+            neighbour = key
+        else:
+            after[neighbour].append(key)
+    return [*after[None], *(each for key in leading for each in (key, *after[key]))]
+
+
+def _shown(value: Json) -> str | None:
+    if value is ABSENT:
+        return None
+    if isinstance(value, dict) and is_dynamic(value):
+        value = value["value"]
+    return value if isinstance(value, str) else orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
