@@ -13,7 +13,7 @@ django.setup(set_prefix=False)
 
 # These import models, which need Django to be set up.
 from designer.editing.watching import FolderConsumer  # noqa: E402
-from designer.runs.consumer import RunConsumer  # noqa: E402
+from designer.runs.urls import sockets  # noqa: E402
 from designer.runs.waiting import holding_replies  # noqa: E402
 
 
@@ -35,7 +35,7 @@ application = ProtocolTypeRouter(
     {
         "http": holding_replies(OneHopHandler()),
         "websocket": SessionMiddlewareStack(
-            URLRouter([path("ws/runs/<str:run_id>/", RunConsumer.as_asgi()), path("ws/factory/", FolderConsumer.as_asgi())])
+            URLRouter([*sockets, path("ws/factory/", FolderConsumer.as_asgi())])
         ),
     }
 )

@@ -18,7 +18,9 @@ def duplicate(request: Request) -> Response:
     """Copy a resource under another name."""
     sent = checked(shapes.Duplicate, request.data)
     original = require(sent["kind"], sent["name"])
-    return Response(applying.apply([*organizing.duplicate(current_factory().folder, original, sent["newName"])]))
+    return Response(
+        applying.apply([*organizing.duplicate(current_factory().folder, original, sent["newName"])])
+    )
 
 
 @extend_schema(request=body(shapes.Move), responses={200: one(shapes.Applied)})

@@ -91,7 +91,9 @@ async def _first(watch: AsyncIterator[object]) -> None:
 
 def watched_folders(root: Path) -> list[str]:
     """Named one by one, since a watch of the whole root would descend into data/ and .git."""
-    tops = (top for top in root.iterdir() if top.name.lower() in _WATCHED and top.resolve().is_relative_to(root))
+    tops = (
+        top for top in root.iterdir() if top.name.lower() in _WATCHED and top.resolve().is_relative_to(root)
+    )
     return sorted([str(root), *(folder for top in tops for folder, _, _ in os.walk(top))])
 
 

@@ -28,7 +28,9 @@ def move(resource: Resource, folder: str) -> list[Change]:
         properties["folder"] = object_at(properties, "folder") | {"name": "/".join(steps)}
     else:
         del properties["folder"]
-    return [Change(resource.kind, resource.name, resource.etag, resource.document | {"properties": properties})]
+    return [
+        Change(resource.kind, resource.name, resource.etag, resource.document | {"properties": properties})
+    ]
 
 
 def move_folder(snapshot: Snapshot, kind: str, folder: str, to: str) -> Iterator[Change]:

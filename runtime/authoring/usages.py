@@ -19,7 +19,11 @@ _SECTION_IN_ENVIRONMENTS = {"linkedService": "linkedServices", "globalParameter"
 
 
 def usages(
-    snapshot: Snapshot, kind: str, name: str, owner: Resource | None = None, environments: Iterable[Resource] = ()
+    snapshot: Snapshot,
+    kind: str,
+    name: str,
+    owner: Resource | None = None,
+    environments: Iterable[Resource] = (),
 ) -> Iterator[Usage]:
     """`kind` is a resource's, "globalParameter", or that of an "activity", "parameter" or "variable" of `owner`."""
     name = name.lower()

@@ -16,7 +16,6 @@ import { download } from "../transfer/ExportMenu";
 import { askToImport } from "../transfer/importing";
 import { IconButton } from "../ui/IconButton";
 import { SearchInput } from "../ui/SearchInput";
-import { useShortcuts } from "../ui/useShortcuts";
 import { askToCreate } from "./dialogs";
 import { kindOf, MAIN_KINDS } from "./kinds";
 import { ResourceGroup } from "./ResourceGroup";
@@ -28,7 +27,6 @@ export function ResourceList() {
   const { name, resources, broken } = useFactory();
   const [search, setSearch] = useState("");
   const input = useRef<HTMLInputElement>(null);
-  useShortcuts({ "mod+K": () => input.current?.select() }, { whileTyping: true });
 
   const found = resources.filter((resource) => matches(search, resource.name, resource.folder));
   const byKind = Map.groupBy(found, (resource) => resource.kind);

@@ -1,9 +1,11 @@
 import { Splitter } from "@mantine/core";
+import { CommandPalette } from "../commands/CommandPalette";
 import { EnvironmentSwitcher } from "../environments/EnvironmentSwitcher";
+import { RunPage } from "../monitor/RunPage";
+import { RunsPage } from "../monitor/RunsPage";
 import { ResourceList } from "../resources/ResourceList";
 import { ResourcePage } from "../resources/ResourcePage";
-import { RunPage } from "../runs/RunPage";
-import { RunsPage } from "../runs/RunsPage";
+import { HistoryPage } from "../revisions/HistoryPage";
 import { ImportAnywhere } from "../transfer/ImportAnywhere";
 import layout from "../ui/layout.module.css";
 import { SaveControls } from "../workspace/SaveControls";
@@ -12,12 +14,14 @@ import { UnsavedGuard } from "../workspace/UnsavedGuard";
 import { Boundary } from "./Boundary";
 import { OpenTabs } from "./OpenTabs";
 import { Rail } from "./Rail";
-import { type Route, useRoute } from "./routes";
+import { type Route, resourceAt, useRoute } from "./routes";
 import { StartPage } from "./StartPage";
 import classes from "./shell.module.css";
+import { useFactoryCommands } from "./useFactoryCommands";
 
 export function App() {
   const route = useRoute();
+  useFactoryCommands(route);
   const isMonitoring = route.page === "runs" || route.page === "run";
   return (
     <div className={layout.column}>
@@ -27,6 +31,7 @@ export function App() {
         <Boundary>{isMonitoring ? <Page route={route} /> : <Authoring route={route} />}</Boundary>
       </div>
       <ImportAnywhere />
+      <CommandPalette />
     </div>
   );
 }
@@ -39,7 +44,7 @@ function Authoring({ route }: { route: Route }) {
       </Splitter.Pane>
       <Splitter.Pane defaultSize={100} className={layout.column}>
         <div className={classes.tabBar}>
-          <OpenTabs current={route.page === "resource" ? route.resource : undefined} />
+          <OpenTabs current={resourceAt(route)} />
           <EnvironmentSwitcher />
           <SaveControls />
         </div>
@@ -55,6 +60,7 @@ function Page({ route }: { route: Route }) {
     <main className={layout.column}>
       <Boundary key={key}>
         {route.page === "resource" && <ResourcePage resource={route.resource} />}
+        {route.page === "history" && <HistoryPage resource={route.resource} />}
         {route.page === "run" && <RunPage runId={route.runId} />}
         {route.page === "runs" && <RunsPage />}
         {route.page === "start" && <StartPage />}

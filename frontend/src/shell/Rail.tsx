@@ -1,8 +1,10 @@
 import { useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
-import { IconActivity, IconLogout, IconMoon, IconPencil, IconSun } from "@tabler/icons-react";
+import { IconActivity, IconCommand, IconLogout, IconMoon, IconPencil, IconSun } from "@tabler/icons-react";
 import { type FormEvent, useEffect, useRef } from "react";
 import { Link } from "wouter";
 import { renewCsrfToken } from "../api/client";
+import { shortcutOf } from "../commands/keys";
+import { runCommand, useCommand } from "../commands/useCommand";
 import { IconButton } from "../ui/IconButton";
 import { attempt } from "../ui/notify";
 import { currentUrl, navigate } from "./routes";
@@ -20,6 +22,7 @@ function signOut(event: FormEvent<HTMLFormElement>) {
 export function Rail({ isMonitoring }: { isMonitoring: boolean }) {
   const { toggleColorScheme } = useMantineColorScheme();
   const isDark = useComputedColorScheme() === "dark";
+  useCommand("theme", toggleColorScheme);
   const lastAuthored = useRef("/");
   useEffect(() => {
     if (!isMonitoring) lastAuthored.current = currentUrl();
@@ -43,6 +46,12 @@ export function Rail({ isMonitoring }: { isMonitoring: boolean }) {
       </Link>
       <IconButton
         mt="auto"
+        label="All commands"
+        shortcut={shortcutOf("palette")}
+        icon={IconCommand}
+        onClick={() => runCommand("palette")}
+      />
+      <IconButton
         label={isDark ? "Light theme" : "Dark theme"}
         icon={isDark ? IconSun : IconMoon}
         onClick={toggleColorScheme}

@@ -2,6 +2,8 @@ import { Alert, Button, Group, Kbd, List, SimpleGrid, Stack, Text, Title } from 
 import { IconAlertTriangle, IconFileImport, IconPlus } from "@tabler/icons-react";
 import { Link } from "wouter";
 import { useFactory } from "../api/queries";
+import { shortcutOf } from "../commands/keys";
+import { COMMANDS, type CommandId } from "../commands/table";
 import { useEnvironment } from "../environments/choice";
 import { isError } from "../problems/ProblemIcon";
 import { ProblemList } from "../problems/ProblemList";
@@ -14,13 +16,7 @@ import classes from "./shell.module.css";
 
 const MOST_CARDS = 12;
 const MOST_ERRORS = 20;
-const SHORTCUTS = [
-  ["Ctrl+K", "Find a resource"],
-  ["A", "Add an activity"],
-  ["F2", "Rename"],
-  ["Ctrl+Enter", "Debug"],
-  ["Ctrl+Z", "Undo"],
-];
+const SHORTCUTS: CommandId[] = ["palette", "openResource", "searchEverything", "debug", "keys"];
 
 export function StartPage() {
   const { name, limits, resources, broken } = useFactory();
@@ -95,9 +91,9 @@ export function StartPage() {
           </section>
         )}
         <Group gap="lg">
-          {SHORTCUTS.map(([keys, action]) => (
-            <Text key={keys} size="xs" c="dimmed">
-              <Kbd size="xs">{keys}</Kbd> {action}
+          {SHORTCUTS.map((id) => (
+            <Text key={id} size="xs" c="dimmed">
+              <Kbd size="xs">{shortcutOf(id)}</Kbd> {COMMANDS[id].label}
             </Text>
           ))}
         </Group>

@@ -4,10 +4,18 @@ import type { ResourceId } from "../api/types";
 export { navigate } from "wouter/use-browser-location";
 
 export type Route =
-  { page: "start" | "runs" } | { page: "run"; runId: string } | { page: "resource"; resource: ResourceId };
+  | { page: "start" | "runs" | "deleted" | "globalParameters" }
+  | { page: "run"; runId: string }
+  | { page: "resource" | "history"; resource: ResourceId };
 
 export const resourceUrl = ({ kind, name }: ResourceId) =>
   `${kind === "pipeline" ? "/pipelines" : `/resources/${kind}`}/${encodeURIComponent(name)}`;
+
+export const historyUrl = ({ kind, name }: ResourceId) => `/history/${kind}/${encodeURIComponent(name)}`;
+
+export const DELETED_URL = "/history";
+
+export const GLOBAL_PARAMETERS_URL = "/global-parameters";
 
 export const runUrl = (runId: string) => `/runs/${runId}`;
 
@@ -20,8 +28,15 @@ export function parseRoute(pathname: string): Route {
     return { page: "resource", resource: { kind: "pipeline", name: second } };
   if (first === "resources" && second && third)
     return { page: "resource", resource: { kind: second, name: third } };
-  return { page: "start" };
+  if (first === "history")
+    return second && third
+      ? { page: "history", resource: { kind: second, name: third } }
+      : { page: "deleted" };
+  return { page: pathname === GLOBAL_PARAMETERS_URL ? "globalParameters" : "start" };
 }
+
+/** The resource that a page is about, if it is about one. */
+export const resourceAt = (route: Route) => ("resource" in route ? route.resource : undefined);
 
 function decode(segment: string) {
   try {

@@ -1,8 +1,9 @@
 import { Group, Text } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { IconArrowBackUp, IconArrowForwardUp } from "@tabler/icons-react";
+import { shortcutOf } from "../commands/keys";
+import { useCommand } from "../commands/useCommand";
 import { IconButton } from "../ui/IconButton";
-import { useShortcuts } from "../ui/useShortcuts";
 import { redo, undo } from "./history";
 import { saveNow } from "./saving";
 import { useWorkspace } from "./store";
@@ -13,8 +14,9 @@ export function SaveControls() {
   const canUndo = useWorkspace((state) => state.undo.length > 0) || isSaving;
   const canRedo = useWorkspace((state) => state.redo.length > 0) && !isSaving;
 
-  useShortcuts({ "mod+Z": undo, "mod+shift+Z": redo, "mod+Y": redo });
-  useShortcuts({ "mod+S": saveNow }, { whileTyping: true });
+  useCommand("undo", undo);
+  useCommand("redo", redo);
+  useCommand("save", saveNow);
   useWindowEvent("focusout", saveNow);
 
   return (
@@ -22,10 +24,16 @@ export function SaveControls() {
       <Text role="status" aria-label="Saving" size="xs" mr={6} c={hasFailed ? "var(--bad)" : "dimmed"}>
         {hasFailed ? "Not saved" : isSaving ? "Saving…" : "Saved"}
       </Text>
-      <IconButton label="Undo" shortcut="Ctrl+Z" icon={IconArrowBackUp} disabled={!canUndo} onClick={undo} />
+      <IconButton
+        label="Undo"
+        shortcut={shortcutOf("undo")}
+        icon={IconArrowBackUp}
+        disabled={!canUndo}
+        onClick={undo}
+      />
       <IconButton
         label="Redo"
-        shortcut="Ctrl+Y"
+        shortcut={shortcutOf("redo")}
         icon={IconArrowForwardUp}
         disabled={!canRedo}
         onClick={redo}

@@ -1,0 +1,38 @@
+import { factoryQuery, queryClient } from "../api/queries";
+import { choose } from "../commands/choosing";
+import { useCommand } from "../commands/useCommand";
+import { askToCreate } from "../resources/dialogs";
+import { kindOf } from "../resources/kinds";
+import { download } from "../transfer/ExportMenu";
+import { askToImport } from "../transfer/importing";
+import { historyUrl, navigate, type Route, resourceAt, resourceUrl } from "./routes";
+
+async function chooseResource() {
+  const { resources } = await queryClient.ensureQueryData(factoryQuery);
+  // Of names that contain what is typed, the shortest is the closest.
+  const choices = resources
+    .toSorted((one, other) => one.name.length - other.name.length)
+    .map((resource) => {
+      const { icon: Glyph, noun } = kindOf(resource.kind);
+      return {
+        label: resource.name,
+        description: resource.folder ? `${noun} in ${resource.folder}` : noun,
+        icon: <Glyph size={16} stroke={1.7} />,
+        run: () => navigate(resourceUrl(resource)),
+      };
+    });
+  choose("Open a resource", choices);
+}
+
+/** The commands that work on every page. */
+export function useFactoryCommands(route: Route) {
+  const resource = resourceAt(route);
+  useCommand("openResource", chooseResource);
+  useCommand("newPipeline", () => askToCreate("pipeline"));
+  useCommand("newDataset", () => askToCreate("dataset"));
+  useCommand("newLinkedService", () => askToCreate("linkedService"));
+  useCommand("import", askToImport);
+  useCommand("export", () => download({}));
+  useCommand("monitor", () => navigate("/runs"));
+  useCommand("history", () => resource && navigate(historyUrl(resource)), route.page === "resource");
+}
