@@ -1,0 +1,192 @@
+"""A pipeline while it is being refactored, and the changes that come of it."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from runtime.authoring.problems import Problem
+from runtime.authoring.refactoring.events import Runs
+from runtime.authoring.refactoring.outcomes import Outcomes, graph_of
+from runtime.authoring.refactoring.placing import Canvas
+from runtime.authoring.refactoring.refusal import RefusalError, listed
+from runtime.authoring.refactoring.uses import Use, uses_of
+from runtime.authoring.validation import problems_for
+from runtime.documents import names
+from runtime.documents.changes import Change
+from runtime.documents.folder import Folder, usual_file
+from runtime.documents.lenient import at, list_at, object_at, replaced
+from runtime.documents.pipelines import Node, top_level, walk
+from runtime.documents.resources import LAYOUT, Resource
+from runtime.documents.snapshot import MissingResourceError
+from runtime.expressions import JsonObject, JsonPath, suggest
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Activities of one list."""
+
+    folder: Folder
+    pipeline: str
+    activities: Sequence[str]
+    positions: JsonObject = field(default_factory=dict)
+    """By name, where nodes stand that have no stored position."""
+    new: Sequence[JsonObject] = ()
+    """Those of the activities that are not in the file yet."""
+    into: JsonPath = ()
+    """The path of the list that the new ones are meant for."""
+
+
+@dataclass(frozen=True)
+class Refactoring:
+    changes: list[Change]
+    focus: str
+    """The activity to select afterwards."""
+    notes: list[str]
+    """What it does, for whoever is about to accept it."""
+
+
+class Draft:
+    """The nodes' definitions are a copy, to change in place. All else about a node stays as it was read."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.folder = selection.folder
+        self.snapshot = self.folder.snapshot_for(selection.pipeline)
+        self._stored = self.snapshot.require("pipeline", selection.pipeline)
+        self._before = _pipeline(self._stored.file, _with_new(self._stored.document, selection))
+        self.pipeline = _pipeline(self._stored.file, deepcopy(self._before.document))
+        self.nodes = list(walk(top_level(self.pipeline)))
+        self.by_name = {node.name.lower(): node for node in self.nodes}
+        if twins := [node for node in self.nodes if self.by_name[node.name.lower()] is not node]:
+            raise RefusalError(f'Two activities are called "{twins[0].name}". Rename one of them first.')
+        self.members = self._members(selection.activities)
+        self.inside = set(walk(self.members))
+        self.siblings = self.siblings_of(self.members[0])
+        self.runs = Runs()
+        self._outcomes: dict[JsonPath, Outcomes] = {}
+        self._taken = set(self.by_name)
+        self._layout = self.folder.get(LAYOUT, self.pipeline.name)
+        stored = object_at(self._layout.document, "positions") if self._layout else {}
+        self.positions = stored | selection.positions
+        self.canvas = Canvas(self.siblings, self.positions)
+
+    @cached_property
+    def uses(self) -> list[Use]:
+        return list(uses_of(self.pipeline))
+
+    def require(self, name: str) -> Node:
+        if node := self.by_name.get(name.lower()):
+            return node
+        hint = suggest(name, (node.name for node in self.nodes))
+        raise MissingResourceError(f'The pipeline "{self.pipeline.name}" has no activity "{name}".{hint}')
+
+    def siblings_of(self, node: Node) -> list[Node]:
+        return [each for each in self.nodes if each.path[:-1] == node.path[:-1]]
+
+    def outcomes_around(self, node: Node) -> Outcomes:
+        """Of the list that the node is in, as it was."""
+        if node.path[:-1] not in self._outcomes:
+            self._outcomes[node.path[:-1]] = Outcomes(self.runs, graph_of(self.siblings_of(node)))
+        return self._outcomes[node.path[:-1]]
+
+    def claim(self, name: str) -> str:
+        """A name that the user chose for a new activity."""
+        if fault := names.adf_name_fault(name, names.MAX_ACTIVITY_NAME):
+            raise RefusalError(f'"{name}" cannot be an activity\'s name: {fault}.')
+        if name.lower() in self._taken:
+            raise RefusalError(f'Another activity is already called "{name}". Choose another name.')
+        self._taken.add(name.lower())
+        return name
+
+    def invent(self, wish: str) -> str:
+        """A legal, unused name that is like the wish."""
+        stem = re.sub(r"^\W+|[^\w -]", "", wish)[: names.MAX_ACTIVITY_NAME - 4].strip() or "Activity"
+        return self.claim(unused(stem, self._taken, " "))
+
+    def splice(self, new: Iterable[Node], *, keep: bool = False) -> None:
+        """Puts activities in the selection's list, in its place or before it."""
+        entries = list_at(self.pipeline.document, *self.members[0].path[:-1])
+        first = next(index for index, each in enumerate(entries) if each is self.members[0].definition)
+        gone = () if keep else [id(member.definition) for member in self.members]
+        entries[first:] = [
+            *(node.definition for node in new),
+            *(e for e in entries[first:] if id(e) not in gone),
+        ]
+
+    def finish(self, focus: Node, notes: list[str], child: "Child | None" = None) -> Refactoring:
+        name, document = self.pipeline.name, self.pipeline.document
+        self._check([_pipeline(self._stored.file, document), *([child.resource] if child else [])])
+        changes = [Change("pipeline", name, self._stored.etag, document)]
+        positions = self.positions | self.canvas.positions()
+        if child:
+            # The child comes first, so that a crash in between loses nothing.
+            changes.insert(0, Change("pipeline", child.resource.name, None, child.resource.document))
+            moved = {node.name: positions.pop(node.name) for node in self.inside if node.name in positions}
+            changes += self._layout_change(child.resource.name, dict(sorted(moved.items())) | child.positions)
+        return Refactoring(changes + self._layout_change(name, positions), focus.name, notes)
+
+    def _members(self, chosen: Sequence[str]) -> list[Node]:
+        wanted = [self.require(name) for name in chosen]
+        if not wanted:
+            raise RefusalError("Select one or more activities first.")
+        if strays := [node for node in wanted if node.path[:-1] != wanted[0].path[:-1]]:
+            pair = listed([wanted[0], strays[0]])
+            raise RefusalError(f"{pair} are in different containers. Select activities of one canvas.")
+        return [node for node in self.nodes if node in wanted]
+
+    def _check(self, after: list[Resource]) -> None:
+        """Errors that the pipeline had may stay."""
+        allowed = Counter((problem.code, problem.activity) for problem in self._errors([self._before]))
+        for problem in self._errors(after):
+            allowed[problem.code, problem.activity] -= 1
+            if allowed[problem.code, problem.activity] < 0:
+                place = f'"{problem.activity}"' if problem.activity else problem.resource
+                raise RefusalError(f"This would leave an error in {place}. {problem.message}")
+
+    def _errors(self, pipelines: list[Resource]) -> list[Problem]:
+        resources = {**self.snapshot.resources, **{each.key: each for each in pipelines}}
+        problems = problems_for(replace(self.snapshot, resources=resources), self.pipeline.name)
+        return [problem for problem in problems if problem.severity == "error"]
+
+    def _layout_change(self, name: str, positions: JsonObject) -> list[Change]:
+        layout = self._layout if name == self.pipeline.name else self.folder.get(LAYOUT, name)
+        if layout is None:
+            return [Change(LAYOUT, name, None, {"positions": positions})] if positions else []
+        return [Change(LAYOUT, name, layout.etag, layout.document | {"positions": positions})]
+
+
+@dataclass(frozen=True)
+class Child:
+    """A new pipeline that the selection has moved to."""
+
+    document: JsonObject
+    positions: JsonObject
+
+    @cached_property
+    def resource(self) -> Resource:
+        return _pipeline(usual_file("pipeline", self.document["name"]), self.document)
+
+
+def unused(stem: str, taken: Iterable[str], separator: str) -> str:
+    lowered = {name.lower() for name in taken}
+    numbered = (f"{stem}{separator}{number}" for number in itertools.count(2))
+    return next(name for name in itertools.chain([stem], numbered) if name.lower() not in lowered)
+
+
+def _pipeline(file: str, document: JsonObject) -> Resource:
+    return Resource("pipeline", file, b"", document)
+
+
+def _with_new(document: JsonObject, selection: Selection) -> JsonObject:
+    if not selection.new:
+        return document
+    path = selection.into
+    if not (
+        path and str(path[-1]).lower().endswith("activities") and isinstance(at(document, *path[:-1]), dict)
+    ):
+        raise RefusalError("The place for the new activities is no longer in the pipeline. Add them again.")
+    extended: JsonObject = replaced(document, path, [*list_at(document, *path), *selection.new])
+    return extended

@@ -1,0 +1,200 @@
+"""Refactorings of seeded random pipelines, run before and after under several combinations of failures."""
+
+import asyncio
+import json
+import random
+from collections import Counter, defaultdict
+
+import pytest
+
+from runtime import Factory
+from runtime.activities import REGISTRY
+from runtime.authoring.refactoring.draft import Selection
+from runtime.authoring.refactoring.extracting import extract
+from runtime.authoring.refactoring.gates import run_only_if, run_when_any
+from runtime.authoring.refactoring.refusal import RefusalError
+from runtime.authoring.refactoring.wrapping import CONTAINERS, wrap
+from runtime.engine.engine import Engine
+from runtime.engine.ports import MemoryJournal
+from tests.builders import write_factory, write_json
+from tests.runtime.authoring.generated import CONDITIONS, Generator
+
+SEEDS = range(200)
+RUNS_EACH = 3
+
+
+class Case:
+    def __init__(self, root, seed):
+        self.seed, self.rng = seed, random.Random(seed)
+        self.generated = Generator(self.rng)
+        self.factory = Factory.open(write_factory(root / str(seed), self.generated.document))
+        lists = self.generated.lists
+        self.container, self.siblings = self.rng.choice([lists[-1], self.rng.choice(lists)])
+        self.originals = {each["name"]: each for _, graph in lists for each in graph}
+        self.arguments = [self.generated.arguments() for _ in range(RUNS_EACH)]
+
+    def select(self, *names):
+        return Selection(self.factory.folder, "Main", names)
+
+    def some(self):
+        start, count = self.rng.randrange(len(self.siblings)), self.rng.choice([1, 2, 2, 3, 4, 8])
+        start = min(start, max(0, len(self.siblings) - count))
+        return self.select(*(each["name"] for each in self.siblings[start : start + count]))
+
+    def accept(self, refactoring):
+        for change in refactoring.changes:
+            write_json(self.factory.folder.root / f"pipeline/{change.name}.json", change.document)
+        assert [str(each) for each in self.factory.validate()] == [], f"seed {self.seed}"
+
+    def runs(self):
+        return [asyncio.run(self._run(arguments)) for arguments in self.arguments]
+
+    async def _run(self, arguments):
+        """The run, and the records of the original activities in whichever pipeline they now are."""
+        launch, journal = self.factory.prepare("Main", arguments), MemoryJournal()
+        engine = Engine(REGISTRY, journal, self.factory.permissions)
+        record = engine.start(launch.snapshot, launch.pipeline, launch.arguments).record
+        await engine.idle()
+        attempts = [each.to_json("") for run in journal.attempts.values() for each in run.values()]
+        return record.to_json(), [each for each in attempts if each["activityName"] in self.originals]
+
+
+def results(run, attempts):
+    """What is skipped inside a skipped container has no record, so only what did start is compared."""
+
+    def text(value):
+        return json.dumps(value).replace(run["runId"], "this run")
+
+    started = (each for each in attempts if each["status"] != "Skipped")
+    seen = Counter(
+        (each["activityName"], each["status"], text([each["input"], each["output"]])) for each in started
+    )
+    return run["status"], text(run["variables"]), seen
+
+
+def wrapping(case, selection):
+    return wrap(selection, case.rng.choice(CONTAINERS).type)
+
+
+def extracting(case, selection):
+    return extract(selection, "Child")
+
+
+@pytest.mark.parametrize(("refactor", "least_share"), [(wrapping, 0.3), (extracting, 0.5)])
+def test_the_results_stay_the_same_unless_it_refuses(tmp_path, refactor, least_share):
+    sizes, statuses = Counter(), set()
+    for seed in SEEDS:
+        case = Case(tmp_path, seed)
+        selection = case.some()
+        try:
+            refactoring = refactor(case, selection)
+        except RefusalError as refusal:
+            assert any(f'"{name}"' in str(refusal) for name in case.originals), f"seed {seed}"  # noqa: PT017
+            continue
+        before = [results(*each) for each in case.runs()]
+        case.accept(refactoring)
+        assert [results(*each) for each in case.runs()] == before, f"seed {seed}"
+        sizes[len(selection.activities) > 1] += 1
+        statuses.update(status for status, _, _ in before)
+    print(refactor.__name__, sizes)
+    assert sizes.total() >= least_share * len(SEEDS)
+    assert sizes[True] >= sizes.total() / 3
+    assert statuses == {"Succeeded", "Failed"}
+
+
+def is_met(conditions, ending):
+    return ending in conditions or ("Completed" in conditions and ending != "Skipped")
+
+
+def model(siblings, statuses, gated, is_open, also_judged):
+    """Whether one passage through the list succeeds, having checked that just the right activities started.
+
+    `is_open` gives None where the gate's own condition is an error, which fails the gated activity's place.
+    """
+    ended, parents, errors = {}, {}, set()
+    for each in siblings:
+        name, edges = (
+            each["name"],
+            {edge["activity"]: edge["dependencyConditions"] for edge in each["dependsOn"]},
+        )
+        starts = all(is_met(conditions, ended[on]) for on, conditions in edges.items())
+        if name == gated:
+            starts, edges = is_open(edges, ended, starts)
+            errors |= {name} if starts is None else set()
+        status = statuses.get(name, "Skipped")
+        assert (status != "Skipped") == bool(starts), name
+        ended[name], parents[name] = each["onInactiveMarkAs"] if status == "Inactive" else status, list(edges)
+
+    def is_ok(name):
+        if ended[name] == "Skipped":
+            return name not in errors and all(map(is_ok, parents[name]))
+        return ended[name] == "Succeeded"
+
+    leaves = [name for name in parents if not any(name in others for others in parents.values())]
+    return all(map(is_ok, leaves + also_judged))
+
+
+def check_gate(case, gated, gate_for, also_judged=()):
+    """Gives how the gated activity and its list ended, in each run."""
+    seen = []
+    for arguments, (run, attempts) in zip(case.arguments, case.runs(), strict=True):
+        passages = defaultdict(dict)
+        for each in attempts:
+            if each["activityName"] in [sibling["name"] for sibling in case.siblings]:
+                passages[tuple(each["iterations"])][each["activityName"]] = each["status"]
+        owners = [each["status"] for each in attempts if each["activityName"] == case.container] or [
+            run["status"]
+        ]
+        if len(owners) == 1 and passages:
+            verdicts = [
+                model(case.siblings, statuses, gated, gate_for(arguments), list(also_judged))
+                for statuses in passages.values()
+            ]
+            assert owners == ["Succeeded" if all(verdicts) else "Failed"]
+            seen += [
+                (statuses.get(gated, "Skipped") != "Skipped", owners[0]) for statuses in passages.values()
+            ]
+    return seen
+
+
+EVERY_ENDING = {(started, status) for started in (True, False) for status in ("Succeeded", "Failed")}
+
+
+def test_run_when_any_means_or(tmp_path):
+    seen = Counter()
+    for seed in SEEDS:
+        case = Case(tmp_path, seed)
+        names, rng = [each["name"] for each in case.siblings], case.rng
+        if len(names) < 3:
+            continue
+        index, keep = rng.randrange(2, len(names)), rng.random() < 0.5
+        chosen = rng.sample(names[:index], rng.randint(2, min(3, index)))
+        any_of = {name: [rng.choice(CONDITIONS)] for name in chosen}
+
+        def is_open(edges, ended, _, any_of=any_of):
+            others = all(is_met(when, ended[on]) for on, when in edges.items() if on not in any_of)
+            return others and any(is_met(when, ended[on]) for on, when in any_of.items()), edges | any_of
+
+        case.accept(run_when_any(case.select(names[index]), any_of, keep_failures=keep))
+        seen.update(check_gate(case, names[index], lambda _, is_open=is_open: is_open, chosen * keep))
+    print(seen)
+    assert set(seen) == EVERY_ENDING
+    assert min(seen.values()) >= 20
+
+
+def test_run_only_if_skips_what_follows_and_fails_only_on_an_error(tmp_path):
+    condition = "@if(equals(div(1, sub(length(pipeline().parameters.failing), 3)), 9), false, pipeline().parameters.go)"
+
+    def gate_for(arguments):
+        verdict = None if len(arguments["failing"]) == 3 else arguments["go"]
+        return lambda edges, _, starts: (starts and verdict, edges)
+
+    seen = Counter()
+    for seed in SEEDS:
+        case = Case(tmp_path, seed)
+        gated = case.rng.choice(case.siblings)["name"]
+        case.accept(run_only_if(case.select(gated), condition))
+        seen.update(check_gate(case, gated, gate_for))
+    print(seen)
+    assert set(seen) == EVERY_ENDING
+    assert min(seen.values()) >= 20
