@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
@@ -21,6 +21,8 @@ from runtime.engine.arguments import ArgumentError, Arguments
 from runtime.engine.engine import Engine
 from runtime.engine.ports import MemoryJournal
 from runtime.engine.records import ActivityRun, Run
+from runtime.engine.run import Run as LiveRun
+from runtime.engine.steering import Steering
 from runtime.expressions import JsonObject
 
 
@@ -43,6 +45,10 @@ class Launch:
     snapshot: Snapshot
     pipeline: Resource
     arguments: Arguments
+    steering: Steering = field(default_factory=Steering)
+
+    def start(self, engine: Engine) -> LiveRun:
+        return engine.start(self.snapshot, self.pipeline, self.arguments, self.steering)
 
 
 class Factory:
@@ -98,7 +104,7 @@ class Factory:
     async def _run(self, launch: Launch) -> RunWithActivities:
         journal = MemoryJournal()
         engine = Engine(REGISTRY, journal, self.permissions)
-        record = engine.start(launch.snapshot, launch.pipeline, launch.arguments).record
+        record = launch.start(engine).record
         await engine.idle()
         attempts = sorted(journal.attempts[record.id].items())
         return {

@@ -10,15 +10,21 @@ from designer.runs.history import NoSuchRunError
 from runtime import StartError
 from runtime.access.errors import ActivityError
 from runtime.authoring.importing import ConflictError
+from runtime.debugging import RepeatedWritesError, SecureParametersError
 from runtime.documents.changes import ClashError, NameTakenError, StaleError
 from runtime.documents.snapshot import MissingResourceError
 from runtime.documents.text import DocumentError
+from runtime.engine.debugger import DebuggerError
 from runtime.engine.ports import JournalError
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     reply: dict[str, object] = {"detail": str(error)}
     match error:
+        case SecureParametersError():
+            return Response(reply | {"secureParameters": error.names}, 409)
+        case RepeatedWritesError():
+            return Response(reply | {"repeatedWrites": error.names}, 409)
         case StartError():
             return Response(reply | {"problems": error.problems}, 400)
         case ActivityError():
@@ -26,7 +32,7 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         case ConflictError():
             conflicts = [{"kind": kind, "name": name} for kind, name in error.conflicts]
             return Response(reply | {"conflicts": conflicts}, 409)
-        case NameTakenError():
+        case NameTakenError() | DebuggerError():
             return Response(reply, 409)
         case ClashError():
             return Response(reply | {"clashes": error.clashes}, 412)

@@ -1,3 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from designer.debugging import pins, session, starting
+
+urlpatterns = [
+    path("debug-runs/", starting.debug),
+    path("pins/", pins.Pins.as_view()),
+    path("runs/<str:id>/rerun/", starting.rerun),
+    path("runs/<str:id>/debugger/", session.Session.as_view()),
+    path("runs/<str:id>/debugger/watch/", session.watch),
+    path("runs/<str:id>/debugger/variable/", session.set_variable),
+]

@@ -1,6 +1,7 @@
 """Reading the journal. First load, live update, reconnect and another process's runs all come through here."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import orjson
 from django.db.models import QuerySet
@@ -13,6 +14,17 @@ from runtime.engine.records import ActivityRecord, ActivityRun, Run, RunRecord
 
 PAGE_SIZE = 1000
 _PREVIEWED = models.Run.objects.defer("whole_parameters", "whole_variables")
+_AS_STORED = (
+    "status",
+    "message",
+    "end",
+    "group_id",
+    "rerun_of",
+    "environment",
+    "uses_pins",
+    "paused",
+    "decided_by",
+)
 
 
 class NoSuchRunError(Exception):
@@ -27,12 +39,25 @@ class RunUpdate(TypedDict):
 
 
 def run(run_id: str) -> Run:
+    return record(run_id).to_json()
+
+
+def record(run_id: str) -> RunRecord:
     row = _row(run_id, models.Run.objects.all())
     row.parameters, row.variables = (
         row.whole_parameters or row.parameters,
         row.whole_variables or row.variables,
     )
-    return _run_json(row)
+    return _run_record(row)
+
+
+def records(run_id: str) -> tuple[RunRecord, Iterator[ActivityRecord]]:
+    """A run and its attempts in the order of starting, all with their whole values."""
+    run = record(run_id)
+    rows = (
+        models.Attempt.objects.filter(run_id=run.id).order_by("number").values_list("blobs", *ATTEMPT_COLUMNS)
+    )
+    return run, (_attempt_record(columns, blobs) for blobs, *columns in rows)
 
 
 def runs(pipeline: str | None, before: int | None, limit: int) -> tuple[list[Run], int | None]:
@@ -89,21 +114,30 @@ def _row(run_id: str, rows: QuerySet[models.Run] = _PREVIEWED) -> models.Run:
 
 
 def _run_json(row: models.Run) -> Run:
+    return _run_record(row).to_json()
+
+
+def _run_record(row: models.Run) -> RunRecord:
     described = orjson.loads(row.invoked_by), orjson.loads(row.parameters)
     record = RunRecord(
         row.id, row.pipeline_name, row.mode, *described, row.start, row.updated, bytes(row.variables)
     )
-    record.status, record.message, record.end = row.status, row.message, row.end  # type: ignore[assignment]
-    return record.to_json()
+    for name in _AS_STORED:
+        setattr(record, name, getattr(row, name))
+    return record
 
 
 def _attempts_json(
     row: models.Run, attempts: QuerySet[models.Attempt], whole: bool
 ) -> Iterator[tuple[int, ActivityRun]]:
     for seq, blobs, *columns in attempts.values_list("seq", "blobs", *ATTEMPT_COLUMNS):
-        record = ActivityRecord(*columns)
-        if blobs and whole:
-            for value, key in zip(("input", "output", "error"), blobs.split(","), strict=True):
-                if key:
-                    setattr(record, value, models.Blob.objects.get(hash=key).content)
+        record = _attempt_record(columns, blobs if whole else None)
         yield seq, record.to_json(row.pipeline_name, truncated=bool(blobs) and not whole)
+
+
+def _attempt_record(columns: list[Any], blobs: str | None) -> ActivityRecord:
+    record = ActivityRecord(*columns)
+    for value, key in zip(("input", "output", "error"), (blobs or ",,").split(","), strict=True):
+        if key:
+            setattr(record, value, models.Blob.objects.get(hash=key).content)
+    return record

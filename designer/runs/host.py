@@ -5,7 +5,7 @@ import contextlib
 import logging
 import threading
 import uuid
-from collections.abc import Collection, Coroutine
+from collections.abc import Callable, Collection, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -29,7 +29,7 @@ class RunHost:
     """Its public methods may be called from any thread."""
 
     def __init__(self) -> None:
-        owner = uuid.uuid4().hex
+        owner = self.owner = uuid.uuid4().hex
         self._database = ThreadPoolExecutor(1, "journal")
         self._journal = DatabaseJournal(owner, self._database)
         self._engine = Engine(REGISTRY, self._journal, current_factory().permissions)
@@ -45,8 +45,16 @@ class RunHost:
         return self._submit(self._start(launch, wait))
 
     def cancel(self, run_id: str) -> None:
-        self._submit(self._cancel(run_id)).result()
-        ownership.request_cancel(run_id)
+        if not self._submit(self._cancel(run_id)).result():
+            ownership.request_cancel(run_id)
+
+    def call(self, work: Callable[[Engine], Outcome]) -> Outcome:
+        """Do something quick on the engine's thread."""
+
+        async def call() -> Outcome:
+            return work(self._engine)
+
+        return self._submit(call()).result()
 
     def idle(self) -> Future[None]:
         return self._submit(self._idle())
@@ -63,7 +71,7 @@ class RunHost:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     async def _start(self, launch: Launch, wait: float) -> Run:
-        run = self._engine.start(launch.snapshot, launch.pipeline, launch.arguments)
+        run = launch.start(self._engine)
         if wait:
             await asyncio.wait([run.ended], timeout=wait)
         shown = run.record.to_json()
@@ -71,9 +79,12 @@ class RunHost:
             await self._journal.committed()
         return shown
 
-    async def _cancel(self, run_id: str) -> None:
+    async def _cancel(self, run_id: str) -> bool:
+        """False if it is not this process's."""
+        is_own = run_id in self._engine.runs
         self._engine.cancel(run_id)
         await self._journal.committed()
+        return is_own
 
     async def _idle(self) -> None:
         await self._engine.idle()

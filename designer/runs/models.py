@@ -16,6 +16,11 @@ class Run(models.Model):
     """Each write of a run or one of its attempts takes the run's next number."""
     pipeline_name = models.TextField()
     mode = models.CharField(max_length=16)
+    environment = models.TextField(null=True)
+    group_id = models.CharField(max_length=36)
+    rerun_of = models.CharField(max_length=36, null=True)
+    uses_pins = models.BooleanField(db_default=False)
+    parent_id = models.CharField(max_length=36, null=True)
     invoked_by = models.BinaryField()
     parameters = models.BinaryField()
     """A preview, if they are large."""
@@ -26,6 +31,8 @@ class Run(models.Model):
     updated = models.BigIntegerField()
     end = models.BigIntegerField(null=True)
     status = models.CharField(max_length=16)
+    paused = models.BooleanField(db_default=False)
+    decided_by = models.IntegerField(null=True)
     message = models.TextField()
     variables = models.BinaryField()
     """A preview, if they are large."""
@@ -39,6 +46,8 @@ class Run(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["pipeline_name", "start"], name="run_by_pipeline"),
+            models.Index(fields=["group_id", "start"], name="run_by_group"),
+            models.Index(fields=["status", "start"], name="run_by_status"),
             models.Index(fields=["owner"], condition=models.Q(end=None), name="run_unfinished"),
             models.Index(fields=["owner"], condition=models.Q(cancel_requested=True), name="run_to_cancel"),
         ]
@@ -59,6 +68,10 @@ class Attempt(models.Model):
     output = models.BinaryField(null=True)
     error = models.BinaryField(null=True)
     skip_reason = models.TextField(null=True)
+    caused_by = models.IntegerField(null=True)
+    origin = models.CharField(max_length=8, null=True)
+    child_run_id = models.CharField(max_length=36, null=True)
+    draws = models.BinaryField(null=True)
     seq = models.BigIntegerField()
     blobs = models.TextField(null=True)
     """If any value above is only a preview, the hashes of the whole input, output and error, with commas."""

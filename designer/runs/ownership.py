@@ -58,6 +58,6 @@ def _end_as_interrupted(run_id: str, heartbeat: int) -> None:
             seq=seq, end=now, status="Failed", error=orjson.dumps(error | {"target": name, "details": []})
         )
     Run.objects.filter(id=run_id).update(
-        seq=seq + 1, end=now, updated=now, status="Failed", message=_INTERRUPTED
+        seq=seq + 1, end=now, updated=now, status="Failed", paused=False, message=_INTERRUPTED
     )
     request_cancel(run_id)  # In case its owner was only suspended.

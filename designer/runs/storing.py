@@ -15,19 +15,23 @@ from runtime.engine.records import ActivityRecord, RunRecord
 ATTEMPT_COLUMNS = (
     *("run_id", "number", "name", "type", "iterations", "retry_attempt", "start"),
     *("status", "end", "input", "output", "error", "skip_reason"),
+    *("caused_by", "origin", "child_run_id", "draws"),
 )
 _RUN_COLUMNS = (
-    "id",
-    "pipeline_name",
-    "mode",
-    "invoked_by",
-    "drawing_id",
-    "start",
-    "owner",
-    "parameters",
-    "whole_parameters",
+    *("id", "pipeline_name", "mode", "environment", "group_id", "rerun_of", "start"),
+    *("uses_pins", "parent_id", "invoked_by", "drawing_id", "owner", "parameters", "whole_parameters"),
 )
-_RUN_PROGRESS = ("seq", "updated", "end", "status", "message", "variables", "whole_variables")
+_RUN_PROGRESS = (
+    "seq",
+    "updated",
+    "end",
+    "status",
+    "paused",
+    "decided_by",
+    "message",
+    "variables",
+    "whole_variables",
+)
 
 
 @dataclass
@@ -40,16 +44,16 @@ class Rows:
     attempts: list[tuple[object, ...]] = field(default_factory=list)
 
     def add_run(self, run: RunRecord, seq: int, drawing: str) -> None:
+        identity = run.id, run.pipeline_name, run.mode, run.environment, run.group_id, run.rerun_of, run.start
         origin = (
-            run.id,
-            run.pipeline_name,
-            run.mode,
+            *identity,
+            run.uses_pins,
+            run.invoked_by["pipelineRunId"],
             orjson.dumps(run.invoked_by),
             drawing,
-            run.start,
             self.owner,
         )
-        progress = seq, run.updated, run.end, run.status, run.message
+        progress = seq, run.updated, run.end, run.status, run.paused, run.decided_by, run.message
         self.runs.append(
             (*origin, *_with_whole(orjson.dumps(run.parameters)), *progress, *_with_whole(run.variables))
         )
@@ -69,7 +73,8 @@ class Rows:
             each.retry_attempt,
             each.start,
         )
-        self.attempts.append((*start, each.status, each.end, *values, each.skip_reason, seq, blobs))
+        causes = each.skip_reason, each.caused_by, each.origin, each.child_run_id, each.draws
+        self.attempts.append((*start, each.status, each.end, *values, *causes, seq, blobs))
 
     def add_blob(self, content: bytes) -> str:
         key = hashlib.sha256(content).hexdigest()

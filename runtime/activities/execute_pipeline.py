@@ -15,6 +15,7 @@ class ExecutePipeline(ControlActivity):
 
     label = "Execute Pipeline"
     icon = "pipeline"
+    reusable = True
     policy_keys = ("secureInput",)
 
     pipeline: Annotated[ResourceReference, Form(refers_to="pipeline", dynamic=False)] = Field(

@@ -59,6 +59,10 @@ class GetMetadata(OutsideActivity, Options):
         completed = with_file_types(written, at(written, "dataset"), snapshot, "Read")
         return definition | {"typeProperties": completed} if completed else definition
 
+    @classmethod
+    def only_reads(cls, fields: JsonObject) -> bool:
+        return True
+
     async def run(self, assignment: Assignment) -> Json:
         return await assignment.in_thread(lambda: self._describe(assignment))
 

@@ -1,5 +1,6 @@
 """Lookup."""
 
+import re
 from typing import Annotated
 
 from pydantic import Field
@@ -16,6 +17,10 @@ from runtime.engine.activity import OutsideActivity
 from runtime.expressions import Json, JsonObject
 
 _AZURE_ROWS, _AZURE_BYTES = 5000, 4 * 2**20
+_SELECT = re.compile(r"\s*(select|with)\b", re.IGNORECASE)
+_CHANGE = re.compile(
+    r"\b(insert|update|delete|merge|into|exec(ute)?|call|create|alter|drop|truncate)\b", re.IGNORECASE
+)
 
 
 class Lookup(OutsideActivity, Options):
@@ -35,6 +40,17 @@ class Lookup(OutsideActivity, Options):
         properties = object_at(definition, "typeProperties")
         source = with_connector_types(properties.get("source"), properties.get("dataset"), snapshot, "Read")
         return definition | {"typeProperties": properties | {"source": source}} if source else definition
+
+    @classmethod
+    def only_reads(cls, fields: JsonObject) -> bool:
+        source = {key.lower(): str(value) for key, value in object_at(fields, "source").items() if value}
+        queries = [text for key, text in source.items() if key.endswith("query")]
+        calls = any("storedprocedure" in key for key in source)
+        return (
+            "dataset" in fields
+            and not calls
+            and all(_SELECT.match(each) and not _CHANGE.search(each) for each in queries)
+        )
 
     async def run(self, assignment: Assignment) -> Json:
         self.refuse_unsupported()

@@ -1,7 +1,6 @@
 """ForEach and Until."""
 
 import asyncio
-import time
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -86,19 +85,19 @@ class Until(ControlActivity):
     activities: Graph = Field(default=NO_ACTIVITIES, title="Activities")
 
     async def run(self, context: Context) -> Json:
-        deadline = time.monotonic() + self.timeout.total_seconds()
+        deadline = context.seconds() + self.timeout.total_seconds()
         passes, interval = 0, 0.01
         while True:
-            began, calls_before = time.monotonic(), context.outside_calls
+            began, calls_before = context.seconds(), context.outside_calls
             failure = await context.run_pass(self.activities, passes)
             passes += 1
             if context.test(self.expression, "expression"):
                 break
             if context.outside_calls > calls_before:
                 # In Azure the service's own slowness is all that keeps such a loop from flooding a server.
-                await asyncio.sleep(min(began + interval, deadline) - time.monotonic())
+                await asyncio.sleep(min(began + interval, deadline) - context.seconds())
                 interval = min(interval * 2, 1)
-            if time.monotonic() >= deadline:
+            if context.seconds() >= deadline:
                 raise ActivityTimeoutError(f"The expression was still false after {passes} passes.")
         if failure:
             raise InnerActivityError(failure)

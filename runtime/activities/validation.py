@@ -14,7 +14,7 @@ from runtime.data.declarations import Rows
 from runtime.data.opening import open_dataset
 from runtime.documents.declarations import Form, ResourceReference, TimeSpan
 from runtime.engine.activity import OutsideActivity
-from runtime.expressions import Json
+from runtime.expressions import Json, JsonObject
 
 
 class Validation(OutsideActivity, Options):
@@ -38,6 +38,10 @@ class Validation(OutsideActivity, Options):
         title="Child items",
         description="On: the folder must hold something. Off: it must be empty. Left out: either.",
     )
+
+    @classmethod
+    def only_reads(cls, fields: JsonObject) -> bool:
+        return True
 
     async def run(self, assignment: Assignment) -> Json:
         lack = "the first look had not ended"

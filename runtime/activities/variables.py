@@ -30,6 +30,7 @@ class SetVariable(ControlActivity):
 
     label = "Set variable"
     icon = "variable"
+    changes_variables = True
     policy_keys = ("secureOutput", "secureInput")
 
     variable_name: VariableName = Field(title="Variable")
@@ -70,6 +71,7 @@ class AppendVariable(ControlActivity):
 
     label = "Append variable"
     icon = "append"
+    changes_variables = True
 
     variable_name: VariableName = Field(title="Variable")
     value: Annotated[Json, Form("expression")] = Field(title="Value")
@@ -79,7 +81,9 @@ class AppendVariable(ControlActivity):
         return _check_declared(node, pipeline, "Array")
 
     async def run(self, context: Context) -> Json:
-        context.run.variables.append(self.variable_name, self.value, secure=context.is_secure("value"))
+        name, variables = self.variable_name, context.run.variables
+        from_end = context.recall.place_among(variables.get(name).turns) if context.recall else 0
+        variables.append(name, self.value, secure=context.is_secure("value"), from_end=from_end)
         return {}
 
 

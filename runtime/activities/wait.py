@@ -16,6 +16,7 @@ class Wait(ControlActivity):
 
     label = "Wait"
     icon = "clock"
+    reusable = True
 
     wait_time_in_seconds: Annotated[float, Form(initial=1)] = Field(
         ge=0, allow_inf_nan=False, title="Wait time (seconds)"

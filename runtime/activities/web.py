@@ -50,6 +50,10 @@ class WebActivity(OutsideActivity, Options):
         default=[], title="Linked services", description="References, sent as datasets are."
     )
 
+    @classmethod
+    def only_reads(cls, fields: JsonObject) -> bool:
+        return str(fields.get("method")).upper() == "GET"
+
     async def run(self, assignment: Assignment) -> Json:
         from runtime.access import http, urls
 

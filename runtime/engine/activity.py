@@ -85,6 +85,9 @@ class Activity(Model):
     """For a loop. Per item, inner activities have `item()` and their results stay inside."""
     item_keys: ClassVar[tuple[str, ...]] = ()
     """The keys of `Template` fields in which `item()` is the activity's own."""
+    reusable: ClassVar[bool] = False
+    """Whether a rerun may take an earlier output for the same input. Otherwise it works the output out again."""
+    changes_variables: ClassVar[bool] = False
 
     @classmethod
     def check(cls, node: Node, pipeline: JsonObject) -> Iterable[Finding]:
@@ -114,6 +117,12 @@ class OutsideActivity(Activity):
         "secureOutput",
         "secureInput",
     )
+    reusable = True
+
+    @classmethod
+    def only_reads(cls, fields: JsonObject) -> bool:
+        """Whether it is sure to change nothing, given these evaluated fields, any of which may be masked."""
+        return False
 
     async def run(self, assignment: Assignment) -> Json:
         raise NotImplementedError

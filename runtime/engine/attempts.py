@@ -9,58 +9,82 @@ from pydantic import ValidationError
 from runtime.access.errors import ActivityError, ActivityTimeoutError
 from runtime.documents.declarations import Model, faults
 from runtime.documents.lenient import format_path
-from runtime.engine.activity import ControlActivity, OutsideActivity, Policy
-from runtime.engine.context import Context, resolve
+from runtime.engine.activity import Activity, ControlActivity, OutsideActivity, Policy
+from runtime.engine.context import Context
 from runtime.engine.plan import Step
-from runtime.engine.results import Frame, Result
+from runtime.engine.results import Result
 from runtime.expressions import ExpressionError, Json, JsonObject
 
 if TYPE_CHECKING:
-    from runtime.engine.run import Run
+    from runtime.engine.interpreter import Walk
 
 Fields = TypeVar("Fields", bound=Model)
 
 logger = logging.getLogger(__name__)
 
 
-async def run_activity(run: "Run", step: Step, frame: Frame, container: Context | None) -> Result:
-    retries = 0
+async def run_activity(walk: "Walk", step: Step) -> Result:
+    run, retries = walk.run, 0
+    debugger = run.steering.debugger
     while True:
-        context = Context(run, frame, step, run.new_record(step, frame, retries), container)
-        policy = None
-        try:
-            activity = _prepare(context)
-            if isinstance(activity, ControlActivity):
-                return context.succeed(await activity.run(context))
-            policy = _checked(Policy, resolve(context, step.policy, ("policy",)), "policy.")
-            return context.succeed(await _dispatch(activity, policy, context))
-        except asyncio.CancelledError:
-            context.end("Cancelled")
-            raise
-        except ActivityError as error:
-            result = context.fail(error)
-        except ExpressionError as error:
-            result = context.fail(ActivityError(str(error), "InvalidTemplate"))
-        except Exception as error:
-            result = context.fail(ActivityError(f"{type(error).__name__}:", reply=str(error)), "SystemError")
-            logger.error('Pipeyard failed in the activity "%s": %s', step.name, result.message)
-        if policy is None or retries >= policy.retry:
-            return result
+        if debugger.is_watching:
+            await debugger.admit(walk)
+        context = Context(walk, step, run.new_record(step, walk.frame, retries))
+        result, policy = await _attempt(context)
+        if result.outcome == "Succeeded":
+            break
+        if policy and retries < policy.retry:
+            await asyncio.sleep(0 if context.record.origin else policy.retry_interval_in_seconds)
+        elif not (debugger.pause_on_failure and context.failed_itself and await debugger.retries(context)):
+            break
         retries += 1
-        await asyncio.sleep(policy.retry_interval_in_seconds)
+    if context.recall:
+        context.recall.conclude(result)
+    return result
 
 
-def _prepare(context: Context) -> ControlActivity | OutsideActivity:
-    step = context.step
+async def _attempt(context: Context) -> tuple[Result, Policy | None]:
+    """The policy is given only for a failure that it may retry."""
+    step, steering, policy = context.step, context.run.steering, None
+    try:
+        pin = steering.pins and steering.pins.get(context.place)
+        if context.recall and not pin and (reused := context.recall.reuse()):
+            return reused, None
+        if steering.debugger.is_watching:
+            await steering.debugger.before(context)
+        fields = context.resolve_input()
+        activity = None if pin else _declared(step, fields)
+        if isinstance(activity, ControlActivity):
+            return context.succeed(await activity.run(context)), None
+        policy = _checked(Policy, context.resolve(step.policy, ("policy",)), "policy.")
+        if pin:
+            context.record.origin = "pinned"
+            return context.succeed(pin(context)), None
+        assert isinstance(activity, OutsideActivity)
+        if not activity.only_reads(fields) and not (context.recall and context.recall.repeats_earlier()):
+            context.outdate_dependants()
+        return context.succeed(await _dispatch(activity, policy, context)), None
+    except asyncio.CancelledError:
+        context.end("Cancelled")
+        raise
+    except ActivityError as error:
+        return context.fail(error), policy
+    except ExpressionError as error:
+        return context.fail(ActivityError(str(error), "InvalidTemplate")), policy
+    except Exception as error:
+        result = context.fail(ActivityError(f"{type(error).__name__}:", reply=str(error)), "SystemError")
+        logger.error('Pipeyard failed in the activity "%s": %s', step.name, result.message)
+        return result, policy
+
+
+def _declared(step: Step, fields: JsonObject) -> Activity:
     if step.declaration is None:
         raise ActivityError(
             f'Pipeyard cannot run an activity of type "{step.type}". '
-            "To run the rest of the pipeline, set its state to Inactive.",
+            "To run the rest of the pipeline, pin its output or set its state to Inactive.",
             "UnsupportedActivity",
         )
-    activity = _checked(step.declaration, context.resolve_input() | step.held_back)
-    assert isinstance(activity, ControlActivity | OutsideActivity)
-    return activity
+    return _checked(step.declaration, fields | step.held_back)
 
 
 def _checked(model: type[Fields], values: JsonObject, place: str = "") -> Fields:
@@ -73,10 +97,8 @@ def _checked(model: type[Fields], values: JsonObject, place: str = "") -> Fields
 
 async def _dispatch(activity: OutsideActivity, policy: Policy, context: Context) -> Json:
     run, assignment = context.run, context.assignment()
-    container = context.container
-    while container:
-        container.outside_calls += 1
-        container = container.container
+    for each in context.outwards():
+        each.outside_calls += 1
     await run.commit()
     # A type without this policy has a timeout among its own fields.
     seconds = policy.timeout.total_seconds() if "timeout" in activity.policy_keys else None

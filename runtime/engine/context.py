@@ -1,7 +1,8 @@
 """One attempt at an activity: its record, and what a control activity can do to the run."""
 
-import time
-from collections.abc import Collection
+import asyncio
+from collections.abc import Collection, Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 import orjson
@@ -9,20 +10,22 @@ import orjson
 from runtime.access.assignment import Assignment
 from runtime.access.blanks import blank_paths
 from runtime.access.errors import ActivityError, ActivityTimeoutError
-from runtime.access.secrets import HIDDEN_CAUSE
-from runtime.documents.lenient import format_path
 from runtime.documents.snapshot import MissingResourceError
 from runtime.engine.arguments import Arguments
+from runtime.engine.draws import RUN
 from runtime.engine.plan import Graph, Step
 from runtime.engine.records import ActivityRecord, ActivityStatus, Error
 from runtime.engine.reports import Reports
-from runtime.engine.results import Frame, Result
+from runtime.engine.rerun import Recall
+from runtime.engine.results import Result
 from runtime.engine.scope import RunScope
+from runtime.engine.system import OF_ONE_RUN
 from runtime.engine.values import encode
 from runtime.engine.veil import Veil
-from runtime.expressions import ExpressionError, Json, JsonObject, JsonPath, Template, type_name
+from runtime.expressions import Json, JsonObject, Template
 
 if TYPE_CHECKING:
+    from runtime.engine.interpreter import Walk
     from runtime.engine.run import Run
 
 
@@ -30,6 +33,7 @@ class InnerActivityError(ActivityError):
     def __init__(self, inner: Result) -> None:
         cause = f"Inner activity name: {inner.record.name}, Error: {inner.message}"
         super().__init__(f"Activity failed because an inner activity failed; {cause}", "ActionFailed")
+        self.number = inner.record.number
 
 
 class ChildRunError(ActivityError):
@@ -41,43 +45,68 @@ class ChildRunError(ActivityError):
 class Context(RunScope):
     outside_calls = 0
     """How many activities that touch the outside have started within this one, child runs included."""
+    outdates_dependants = False
+    """Whether what follows it must run again in a rerun: it, or something within it, wrote anew."""
+    failed_itself = False
+    """Whether its failure began here, and is neither an inner activity's nor an earlier run's."""
     _veil: Veil | None = None
     _input: Json = None
 
-    def __init__(
-        self, run: "Run", frame: Frame, step: Step, record: ActivityRecord, container: "Context | None"
-    ) -> None:
-        self.run = run
-        self.frame = frame
+    def __init__(self, walk: "Walk", step: Step, record: ActivityRecord) -> None:
+        self.walk = walk
+        self.run = walk.run
+        self.frame = walk.frame
         self.step = step
         self.record = record
-        self.container = container
+        self.container = walk.container
+        rerun = walk.run.steering.rerun
+        self.recall: Recall | None = Recall(rerun, self) if rerun and rerun.attempts else None
+
+    @property
+    def place(self) -> tuple[str, str]:
+        return self.run.record.pipeline_name.lower(), self.step.key
+
+    def pipeline(self) -> JsonObject:
+        system = self.run.system
+        if self.step.reads_own_run:
+            return system | dict(self.draw(RUN, lambda: {name: system[name] for name in OF_ONE_RUN}))
+        return system
+
+    def outwards(self) -> Iterator["Context"]:
+        """This attempt, then each around it, through the runs that called this one."""
+        context: Context | None = self
+        while context:
+            yield context
+            context = context.container
 
     # For control activities.
 
     async def run_branch(self, graph: Graph) -> None:
-        if failure := await self.run.interpret(graph, self.frame, self):
+        if failure := await self.walk.within(graph, self.frame, self):
             raise InnerActivityError(failure)
 
     async def run_item(self, graph: Graph, index: int, item: Json, *, secure: bool) -> Result | None:
         """Run a loop's body for one item. Gives the activity that failed it, if one did."""
-        return await self.run.interpret(graph, self.frame.for_item(index, item, secure), self)
+        return await self.walk.within(graph, self.frame.for_item(index, item, secure), self)
 
     async def run_pass(self, graph: Graph, index: int) -> Result | None:
         if not graph.steps:
             self.run.count_step()
-        return await self.run.interpret(graph, self.frame.for_pass(index), self)
+        if self.recall:
+            self.recall.begin_pass(graph, self.frame.for_pass(index + 1))
+        return await self.walk.within(graph, self.frame.for_pass(index), self)
 
-    def test(self, condition: Template, key: str) -> bool:
-        return _test(self, condition, key)
+    def seconds(self) -> float:
+        """A clock for timeouts, which stands still while the debugger has the run paused."""
+        return asyncio.get_running_loop().time() - self.run.steering.debugger.paused_seconds
 
     async def select(self, items: list[Json], condition: Template, key: str, *, secure: bool) -> list[Json]:
-        scope = RunScope(self.run, self.frame.for_item(0, None, secure))
+        scope = _FilterScope(self, secure)
         pacer = self.run.engine.pacer
         kept = []
         for item in items:
             scope.frame.item = item
-            if _test(scope, condition, key):
+            if scope.test(condition, key):
                 kept.append(item)
             if pacer.is_due():
                 await pacer.rest()
@@ -89,7 +118,11 @@ class Context(RunScope):
         except MissingResourceError as error:
             raise ActivityError(str(error)) from None
         arguments = Arguments.passed(pipeline, parameters, secure, self.run.secrets)
-        return self.run.engine.start(self.run.snapshot, pipeline, arguments, caller=self)
+        steering = self.run.steering.for_child(self)
+        child = self.run.engine.start(self.run.snapshot, pipeline, arguments, steering, self)
+        self.record.child_run_id = child.record.id
+        self.run.journal.write_activity(self.record)
+        return child
 
     def is_secure(self, *path: str) -> bool:
         """Whether this part of the input is, holds or is made from a secure value."""
@@ -111,7 +144,7 @@ class Context(RunScope):
 
     def resolve_input(self) -> JsonObject:
         step = self.step
-        self._input = resolve(self, step.template, ())
+        self._input, self._veil = self.resolve(step.template), None
         if self.read_growing_array:
             self._input = orjson.loads(encode(self._input, "The input"))
         if step.may_be_secure or self.run.has_secure_values:
@@ -119,6 +152,10 @@ class Context(RunScope):
         self.show_input(self._input)
         resolved: JsonObject = self._input
         return resolved
+
+    def outdate_dependants(self) -> None:
+        for each in self.outwards():
+            each.outdates_dependants = True
 
     def assignment(self) -> Assignment:
         run, veil, reports = self.run, self._veiled(), Reports(self)
@@ -150,13 +187,19 @@ class Context(RunScope):
         code, message = self._veiled().over_error(failure)
         shown = error | {"errorCode": code, "message": message}
         self.record.error = orjson.dumps(shown)
+        self.record.caused_by = failure.number if isinstance(failure, InnerActivityError) else None
+        inherited = isinstance(failure, InnerActivityError | ChildRunError) or self.record.origin == "reused"
+        self.failed_itself = not inherited
         secure = self._store_output(failure.output) or shown != error
         self.run.has_secure_values |= secure
         self.end("TimedOut" if isinstance(failure, ActivityTimeoutError) else "Failed")
         return Result(self.record, "Failed", failure.output, error, message, secure)
 
     def end(self, status: ActivityStatus) -> None:
-        self.record.status, self.record.end = status, time.time_ns()
+        self.record.status, self.record.end = status, self.run.engine.now()
+        if self.draws:
+            is_masked = self._veil and (self._veil.input or self._veil.output)
+            self.record.draws = self.draws.encode((self.record.input or b"") if is_masked else None)
         self.run.journal.write_activity(self.record)
 
     def _store_output(self, output: Json) -> bool:
@@ -173,24 +216,12 @@ class Context(RunScope):
         return self._veil
 
 
-def resolve(scope: RunScope, template: Template, place: JsonPath) -> Json:
-    try:
-        return template.resolve(scope)
-    except ExpressionError as error:
-        failed = (each for each in template.expressions if error.expression in (each.text, None))
-        # The cause may quote any part or transformation of the value, which no mask would find.
-        secure = any(scope.secure_reads(expression) for expression in failed)
-        cause = HIDDEN_CAUSE if secure else error
-        raise ActivityError(f"{_field(place + error.path)}: {cause}", "InvalidTemplate") from None
+class _FilterScope(RunScope):
+    """Every item is judged at one moment, which the attempt's record keeps."""
 
+    def __init__(self, context: Context, secure: bool) -> None:
+        super().__init__(context.run, context.frame.for_item(0, None, secure))
+        self._moment = cache(context.now)
 
-def _test(scope: RunScope, condition: Template, key: str) -> bool:
-    value = resolve(scope, condition, (key,))
-    if not isinstance(value, bool):
-        message = f"{key} must be a Boolean, but its value is of type {type_name(value)}."
-        raise ActivityError(message, "InvalidTemplate")
-    return value
-
-
-def _field(path: JsonPath) -> str:
-    return format_path(path[:-1] if len(path) > 1 and path[-1] == "value" else path)
+    def now(self) -> int:
+        return self._moment()

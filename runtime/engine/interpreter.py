@@ -1,15 +1,16 @@
 """Walking a graph of activities: dependencies, skipping and the outcome."""
 
 import asyncio
+from collections.abc import Awaitable, Iterator
 from typing import TYPE_CHECKING
 
 from runtime.engine.attempts import run_activity
-from runtime.engine.context import Context
 from runtime.engine.plan import Graph, Step
 from runtime.engine.records import ActivityStatus
 from runtime.engine.results import Frame, Result
 
 if TYPE_CHECKING:
+    from runtime.engine.context import Context
     from runtime.engine.run import Run
 
 _CONDITIONS_MET = {
@@ -22,7 +23,9 @@ _CONDITIONS_MET = {
 class Walk:
     """One passage through one graph."""
 
-    def __init__(self, run: "Run", graph: Graph, frame: Frame, container: Context | None) -> None:
+    has_ended = False
+
+    def __init__(self, run: "Run", graph: Graph, frame: Frame, container: "Context | None") -> None:
         self.run = run
         self.graph = graph
         self.frame = frame
@@ -32,14 +35,31 @@ class Walk:
 
     async def complete(self) -> Result | None:
         """Run every activity that can run. Gives the one that fails the graph, if any does."""
-        if self.graph.forks:
-            async with asyncio.TaskGroup() as self._branches:
+        try:
+            if self.graph.forks:
+                async with asyncio.TaskGroup() as self._branches:
+                    await self._follow(self.graph.roots)
+            elif self.graph.roots:
                 await self._follow(self.graph.roots)
-        elif self.graph.roots:
-            await self._follow(self.graph.roots)
-        else:
-            await self.run.pace()
-        return self._failure()
+            else:
+                await self.run.pace()
+        finally:
+            self.has_ended = True
+            self.run.steering.debugger.left(self)
+        first: Result | None = None
+        for result in self._judged():
+            if result.outcome == "Failed" and (not first or result.ended_before(first)):
+                first = result
+        return first
+
+    def within(self, graph: Graph, frame: Frame, container: "Context") -> Awaitable[Result | None]:
+        return Walk(self.run, graph, frame, container).complete()
+
+    def last_judged(self) -> int | None:
+        """The number of the attempt that ended last of those that decide the outcome."""
+        records = (result.record for result in self._judged())
+        last = max(records, key=lambda record: record.end or 0, default=None)
+        return last.number if last else None
 
     async def _follow(self, ready: list[Step]) -> None:
         """Go on along one branch. Only a fork costs a task."""
@@ -53,7 +73,7 @@ class Walk:
             elif step.node.inactive:
                 result = self._pass_over(step, "Inactive", None)
             else:
-                result = await run_activity(run, step, self.frame, self.container)
+                result = await run_activity(self, step)
             self._results[step] = self.frame.results[step.key] = result
             ready = [dependant for dependant in step.dependants if self._arrive(dependant)]
             if run.must_rest():
@@ -79,15 +99,13 @@ class Walk:
             return Result(record, "Skipped")
         return Result(record, step.mark, message=f"It is inactive and marked as {step.mark}.")
 
-    def _failure(self) -> Result | None:
+    def _judged(self) -> Iterator[Result]:
         """ADF's rule: look at each leaf, and in place of a skipped one at those that it depends on."""
-        first: Result | None = None
         judged, seen = list(self.graph.leaves), set()
         for step in judged:
             result = self._results[step]
-            if result.outcome == "Skipped" and step not in seen:
+            if result.outcome != "Skipped":
+                yield result
+            elif step not in seen:
                 seen.add(step)
                 judged += (upstream for upstream, _ in step.needs)
-            elif result.outcome == "Failed" and (not first or result.ended_before(first)):
-                first = result
-        return first

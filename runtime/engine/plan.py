@@ -8,6 +8,7 @@ from runtime.documents.references import Reference, find_references
 from runtime.documents.resources import Resource
 from runtime.documents.secure import has_policy, secure_strings
 from runtime.engine.activity import Activity, OutsideActivity, Registry
+from runtime.engine.system import OF_ONE_RUN
 from runtime.expressions import (
     Expression,
     JsonObject,
@@ -75,6 +76,21 @@ class Step:
             (path[:-1] if is_dynamic(at(self.written, *path[:-1])) else path, compile_expression(text))
             for path, text in find_expressions(self.written)
         ]
+
+    @cached_property
+    def reads_own_run(self) -> bool:
+        names = {None, *map(str.lower, OF_ONE_RUN)}
+        reads = (read for _, expression in self.expressions for read in expression.reads)
+        return any(read.kind == "system" and (read.name and read.name.lower()) in names for read in reads)
+
+    @cached_property
+    def ancestors(self) -> set[str]:
+        """The keys of all that it depends on, at any distance."""
+        found, seen = [self], set[str]()
+        for step in found:
+            found += (upstream for upstream, _ in step.needs if upstream.key not in seen)
+            seen.update(upstream.key for upstream, _ in step.needs)
+        return seen
 
     @cached_property
     def secure_strings(self) -> list[JsonPath]:

@@ -10,6 +10,7 @@ from runtime.expressions import Json, JsonObject, format_timestamp
 
 RunStatus = Literal["Queued", "InProgress", "Succeeded", "Failed", "Canceling", "Cancelled"]
 ActivityStatus = Literal["InProgress", "Succeeded", "Failed", "TimedOut", "Skipped", "Inactive", "Cancelled"]
+Origin = Literal["pinned", "reused"]
 
 
 class InvokedBy(TypedDict):
@@ -31,9 +32,13 @@ class Error(TypedDict):
 class Run(TypedDict):
     runId: str
     runGroupId: str
+    rerunOf: str | None
     pipelineName: str
     mode: str
+    environment: str | None
     status: RunStatus
+    paused: bool
+    decidedBy: int | None
     message: str
     parameters: dict[str, str]
     variables: JsonObject
@@ -62,6 +67,8 @@ class ActivityRun(TypedDict):
     iterationHash: str
     iterations: list[int]
     skipReason: str | None
+    causedBy: int | None
+    origin: Origin | None
     truncated: bool
 
 
@@ -80,14 +87,26 @@ class RunRecord:
     status: RunStatus = "InProgress"
     message: str = ""
     end: int | None = None
+    group_id: str = ""
+    """The id of the first of the runs that are reruns of one another."""
+    rerun_of: str | None = None
+    environment: str | None = None
+    uses_pins: bool = False
+    paused: bool = False
+    decided_by: int | None = None
+    """The number of the attempt that gave the run its status."""
 
     def to_json(self) -> Run:
         return {
             "runId": self.id,
-            "runGroupId": self.id,
+            "runGroupId": self.group_id,
+            "rerunOf": self.rerun_of,
             "pipelineName": self.pipeline_name,
             "mode": self.mode,
+            "environment": self.environment,
             "status": self.status,
+            "paused": self.paused,
+            "decidedBy": self.decided_by,
             "message": self.message,
             "parameters": self.parameters,
             "variables": orjson.loads(self.variables),
@@ -118,11 +137,21 @@ class ActivityRecord:
     output: bytes | None = None
     error: bytes | None = None
     skip_reason: str | None = None
+    caused_by: int | None = None
+    """For a container that failed, the number of the inner attempt that failed it."""
+    origin: Origin | None = None
+    """Where its result came from, if it did not run."""
+    child_run_id: str | None = None
+    draws: bytes | None = None
 
     @property
     def id(self) -> str:
         """Derived, since a random GUID would cost as much as the rest of a step."""
         return f"{self.run_id[:-8]}{(int(self.run_id[-8:], 16) + self.number) % 2**32:08x}"
+
+    @property
+    def indexes(self) -> list[int]:
+        return [int(index) for index in self.iterations.split(".") if index]
 
     def to_json(self, pipeline_name: str, *, truncated: bool = False) -> ActivityRun:
         return {
@@ -141,8 +170,10 @@ class ActivityRecord:
             "error": orjson.loads(self.error or b"null"),
             "retryAttempt": self.retry_attempt,
             "iterationHash": self.iterations,
-            "iterations": [int(index) for index in self.iterations.split(".") if index],
+            "iterations": self.indexes,
             "skipReason": self.skip_reason,
+            "causedBy": self.caused_by,
+            "origin": self.origin,
             "truncated": truncated,
         }
 

@@ -20,13 +20,15 @@ class Result:
     message: str = ""
     """The error's message as it may be shown."""
     secure: bool = False
+    first: ActivityRecord | None = None
+    """If it was reused, the attempt that did the work, whose ids and times expressions read."""
 
     def ended_before(self, other: "Result") -> bool:
         return (self.record.end or 0) < (other.record.end or 0)
 
     def to_json(self, pipeline_name: str) -> JsonObject:
         """What `activity('name')` gives."""
-        record = self.record
+        record = self.first or self.record
         end = record.end or record.start
         minutes, nanoseconds = divmod(end - record.start, 60 * 10**9)
         failed = self.outcome == "Failed"

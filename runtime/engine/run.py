@@ -2,9 +2,7 @@
 
 import asyncio
 import logging
-import time
 import uuid
-from collections.abc import Awaitable
 from typing import TYPE_CHECKING
 
 import orjson
@@ -15,10 +13,11 @@ from runtime.documents.snapshot import Snapshot
 from runtime.engine.arguments import Arguments
 from runtime.engine.context import Context
 from runtime.engine.interpreter import Walk
-from runtime.engine.plan import Graph, Step, plan
+from runtime.engine.plan import Step, plan
 from runtime.engine.ports import JournalError
 from runtime.engine.records import ActivityRecord, RunRecord, RunStatus
 from runtime.engine.results import Frame, Result
+from runtime.engine.steering import Steering
 from runtime.engine.system import invoker, system_variables
 from runtime.engine.variables import Variables
 
@@ -39,20 +38,26 @@ class Run:
         snapshot: Snapshot,
         pipeline: Resource,
         arguments: Arguments,
+        steering: Steering,
         caller: Context | None,
     ) -> None:
         self.engine = engine
         self.journal = engine.journal
         self.snapshot = snapshot
         self.arguments = arguments
+        self.steering = steering
         self.secrets = arguments.secrets
         self.has_secure_values = bool(arguments.secure or self.secrets.known)
         self.variables = Variables(object_at(pipeline.properties, "variables"), self._save_soon)
         self.error_code = "ActionFailed"
-        now = time.time_ns()
+        now = engine.now()
         self.record = RunRecord(
             str(uuid.uuid4()), pipeline.name, "debug", invoker(caller), arguments.shown(), now, now
         )
+        earlier = steering.rerun and steering.rerun.earlier
+        self.record.group_id = earlier.group_id if earlier else self.record.id
+        self.record.rerun_of = earlier.id if earlier else None
+        self.record.environment, self.record.uses_pins = snapshot.environment_name, bool(steering.pins)
         self.lineage: tuple[str, ...] = (*(caller.run.lineage if caller else ()), self.record.id)
         """The ids of the runs that led to this one, and its own."""
         self.system = system_variables(self.record, snapshot, arguments)
@@ -83,8 +88,10 @@ class Run:
 
     # For the interpreter.
 
-    def interpret(self, graph: Graph, frame: Frame, container: Context | None) -> Awaitable[Result | None]:
-        return Walk(self, graph, frame, container).complete()
+    def show_paused(self, paused: bool) -> None:
+        if self.record.end is None:
+            self.record.paused = paused
+            self._save()
 
     def new_record(self, step: Step, frame: Frame, retries: int) -> ActivityRecord:
         self.count_step()
@@ -95,7 +102,7 @@ class Run:
             step.type,
             frame.iterations,
             retries or None,
-            time.time_ns(),
+            self.engine.now(),
         )
 
     def count_step(self) -> None:
@@ -129,12 +136,15 @@ class Run:
         self.stop_if_asked()
 
     async def _start(self, pipeline: Resource, caller: Context | None) -> Result | None:
-        return await self.interpret(plan(pipeline, self.engine.registry), Frame(), caller)
+        walk = Walk(self, plan(pipeline, self.engine.registry), Frame(), caller)
+        failure = await walk.complete()
+        self.record.decided_by = failure.record.number if failure else walk.last_judged()
+        return failure
 
     async def _finish(self) -> None:
         await asyncio.wait([self._walk])
         self.record.status, self.record.message = self._stop or self._outcome()
-        self.record.end = time.time_ns()
+        self.record.end, self.record.paused = self.engine.now(), False
         self._save()
         if len(self.lineage) == 1:
             try:
@@ -172,5 +182,5 @@ class Run:
             self._pending_save.cancel()
             self._pending_save = None
         self.record.variables = orjson.dumps(self.secrets.mask(self.variables.shown()))
-        self.record.updated = time.time_ns()
+        self.record.updated = self.engine.now()
         self.journal.write_run(self.record)

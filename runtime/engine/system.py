@@ -1,14 +1,17 @@
 """What `pipeline()` gives."""
 
 import uuid
+from typing import TYPE_CHECKING
 
 from typing_extensions import TypedDict
 
 from runtime.documents.snapshot import Snapshot
 from runtime.engine.arguments import Arguments
-from runtime.engine.context import Context
 from runtime.engine.records import InvokedBy, RunRecord
 from runtime.expressions import JsonObject, format_timestamp
+
+if TYPE_CHECKING:
+    from runtime.engine.context import Context
 
 
 class SystemVariables(TypedDict):
@@ -26,7 +29,11 @@ class SystemVariables(TypedDict):
     TriggeredByPipelineRunId: str | None
 
 
-def invoker(caller: Context | None) -> InvokedBy:
+OF_ONE_RUN = ("RunId", "TriggerId", "TriggerTime", "TriggeredByPipelineRunId")
+"""Those in which a rerun differs from its original."""
+
+
+def invoker(caller: "Context | None") -> InvokedBy:
     return {
         "id": caller.record.id if caller else uuid.uuid4().hex,
         "name": caller.step.name if caller else "Manual",
@@ -44,7 +51,7 @@ def system_variables(record: RunRecord, snapshot: Snapshot, arguments: Arguments
         "DataFactory": snapshot.name,
         "Pipeline": record.pipeline_name,
         "RunId": record.id,
-        "GroupId": record.id,
+        "GroupId": record.group_id,
         "TriggerType": by["invokedByType"],
         "TriggerId": by["id"],
         "TriggerName": by["name"] if by["pipelineRunId"] else "Sandbox",

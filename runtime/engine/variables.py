@@ -1,7 +1,7 @@
 """A run's variables and its return value."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import orjson
 
@@ -25,6 +25,12 @@ class Variable:
     size: int = 0
     growing: bool = False
     """Whether its list is its own, to append to. Until then the list may be shared, and must not change."""
+    turns: list[float] = field(default_factory=list)
+    """In a rerun, the order in which its last items were first appended."""
+
+    @property
+    def is_written(self) -> bool:
+        return self.size > 0
 
 
 class Variables:
@@ -63,17 +69,18 @@ class Variables:
             )
         self._resize(variable, len(orjson.dumps(value)))
         variable.value, variable.secure, variable.growing = value, secure, False
+        variable.turns.clear()
         self.any_secure |= secure
         self._on_change()
 
-    def append(self, name: str, value: Json, *, secure: bool) -> None:
+    def append(self, name: str, value: Json, *, secure: bool, from_end: int = 0) -> None:
         variable = self.get(name)
         if not isinstance(variable.value, list):
             raise ActivityError(f"The variable '{variable.name}' is of type '{variable.type}', not 'Array'.")
         self._resize(variable, variable.size + len(orjson.dumps(value)) + 1)
         if not variable.growing:
             variable.value, variable.growing = list(variable.value), True
-        variable.value.append(value)
+        variable.value.insert(len(variable.value) - from_end, value)
         variable.secure |= secure
         self.any_secure |= secure
         self._on_change()

@@ -1,6 +1,7 @@
 """What an expression can see of the run around it."""
 
 import time
+from collections.abc import Callable
 
 from runtime.expressions.errors import ExpressionError
 from runtime.expressions.values import Json, JsonObject
@@ -36,6 +37,10 @@ class Scope:
     def now(self) -> int:
         """Nanoseconds since the epoch."""
         return time.time_ns()
+
+    def draw(self, kind: str, fresh: Callable[[], Json]) -> Json:
+        """A value of chance. A scope that repeats an earlier evaluation gives the earlier one of its kind."""
+        return fresh()
 
 
 def _unavailable(call: str, place: str) -> ExpressionError:

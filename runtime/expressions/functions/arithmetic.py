@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from runtime.expressions.errors import ExpressionError
 from runtime.expressions.functions.registry import Number, function
+from runtime.expressions.scope import Scope
 from runtime.expressions.values import Json, checked_number, type_name
 
 _LONGEST_RANGE = 100_000
@@ -88,8 +89,11 @@ def range_(start: int, count: int) -> list[Json]:
 
 
 @function("rand")
-def rand(minimum: int, maximum: int) -> int:
+def rand(scope: Scope, minimum: int, maximum: int) -> int:
     """A random integer from `minimum` up to, but not including, `maximum`."""
     if minimum > maximum:
         raise ExpressionError(f"the minimum, {minimum}, is above the maximum, {maximum}.")
-    return minimum if minimum == maximum else random.randrange(minimum, maximum)
+    drawn: int = scope.draw(
+        f"rand {minimum} {maximum}", lambda: random.randint(minimum, max(minimum, maximum - 1))
+    )
+    return drawn

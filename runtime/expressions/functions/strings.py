@@ -7,6 +7,7 @@ from runtime.expressions import utf16
 from runtime.expressions.errors import ExpressionError, quoted
 from runtime.expressions.functions.registry import function
 from runtime.expressions.limits import ITEM_SIZE, check_size
+from runtime.expressions.scope import Scope
 from runtime.expressions.values import Json, join_texts
 
 _LAST_OCCURRENCE = 1000
@@ -128,9 +129,9 @@ def trim(text: str) -> str:
 
 
 @function("guid")
-def guid(format: str = "D") -> str:
+def guid(scope: Scope, format: str = "D") -> str:
     """A random GUID, in format D, N, B, P or X."""
-    value = uuid.uuid4()
+    value = uuid.UUID(scope.draw("guid", lambda: str(uuid.uuid4())))
     match format:
         case "D":
             return str(value)

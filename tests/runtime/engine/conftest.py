@@ -9,21 +9,35 @@ from runtime.engine.ports import MemoryJournal
 from tests.builders import write_factory
 
 
+class Journal(MemoryJournal):
+    def __init__(self):
+        super().__init__()
+        self.runs = {}
+
+    def write_run(self, run):
+        self.runs[run.id] = run
+
+    def load(self, run_id):
+        return self.runs[run_id], self.attempts[run_id].values()
+
+
 class Bench:
     """An engine whose outside activities are answered by a function, and whose journal can be read."""
 
     def __init__(self, root):
         self.root = root
-        self.journal = MemoryJournal()
+        self._before = set()
+        self.journal = Journal()
 
-    def start(self, *pipelines, dispatch=None, parameters=None):
+    def start(self, *pipelines, dispatch=None, parameters=None, steer=lambda launch: launch):
         factory = Factory.open(write_factory(self.root, *pipelines))
-        launch = factory.prepare(pipelines[0]["name"], parameters or {})
+        launch = steer(factory.prepare(pipelines[0]["name"], parameters or {}))
         self.engine = Engine(REGISTRY, self.journal, factory.permissions, dispatch)
-        return self.engine.start(launch.snapshot, launch.pipeline, launch.arguments)
+        return launch.start(self.engine)
 
     def run(self, *pipelines, **options):
         async def to_the_end():
+            self._before = set(self.journal.attempts)
             started = self.start(*pipelines, **options)
             await self.engine.idle()
             return started.record.to_json() | {"activityRuns": self.attempts()}
@@ -31,7 +45,9 @@ class Bench:
         return asyncio.run(to_the_end())
 
     def attempts(self):
-        return [each.to_json("") for run in self.journal.attempts.values() for each in run.values()]
+        """Those of the latest run and its children."""
+        runs = (run for run_id, run in self.journal.attempts.items() if run_id not in self._before)
+        return [each.to_json("") for run in runs for each in run.values()]
 
     async def until_started(self, name):
         async with asyncio.timeout(10):

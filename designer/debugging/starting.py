@@ -1,0 +1,94 @@
+"""Starting a run under the debugger, and running one again."""
+
+from dataclasses import replace
+from typing import NotRequired
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel, Field, with_config
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+from typing_extensions import TypedDict
+
+from designer.api.shapes import body, checked, one
+from designer.debugging.pins import stored_pins
+from designer.debugging.session import Halts, breakpoints_in
+from designer.factory import current_factory
+from designer.runs import history
+from designer.runs.host import current_host
+from designer.runs.waiting import reply_when_done
+from runtime import debugging
+from runtime.engine.debugger import Debugger
+from runtime.engine.records import Run
+from runtime.engine.steering import Steering
+from runtime.expressions import JsonObject
+from runtime.factory import Launch
+
+
+class Steered(Halts):
+    parameters: NotRequired[JsonObject | None]
+    pins: NotRequired[bool]
+
+
+@with_config(extra="forbid")
+class NewDebugRun(Steered):
+    """With `until`, only that activity and those before it run."""
+
+    pipeline: str
+    environment: NotRequired[str | None]
+    until: NotRequired[str | None]
+
+
+_Choices = TypedDict("_Choices", {"from": debugging.RerunFrom, "repeatWrites": NotRequired[bool]})
+
+
+@with_config(extra="forbid")
+class NewRerun(Steered, _Choices):
+    """What is left out is as in the earlier run."""
+
+    activity: NotRequired[str | None]
+
+
+class Waiting(BaseModel):
+    wait: float = Field(default=0, ge=0, le=86400)
+
+
+_WAIT = [OpenApiParameter("wait", float, description="Hold the reply for this many seconds at most.")]
+
+
+@extend_schema(parameters=_WAIT, request=body(NewDebugRun), responses={201: one(Run)})
+@api_view(["POST"])
+def debug(request: Request) -> Response:
+    """Start a debug run with breakpoints or pins."""
+    sent = checked(NewDebugRun, request.data)
+    launch = current_factory(sent.get("environment")).prepare(sent["pipeline"], sent.get("parameters") or {})
+    if last := sent.get("until"):
+        launch = debugging.until(launch, last)
+    return _start(request, _steered(launch, sent, pins=False))
+
+
+@extend_schema(parameters=_WAIT, request=body(NewRerun), responses={201: one(Run)})
+@api_view(["POST"])
+def rerun(request: Request, id: str) -> Response:
+    """Run again. 409, with `secureParameters` or `repeatedWrites`, if that needs an answer first."""
+    sent, earlier = checked(NewRerun, request.data), history.record(id)
+    launch = debugging.again(current_factory(earlier.environment), earlier, sent.get("parameters") or {})
+    launch = debugging.rerun(
+        _steered(launch, sent, pins=earlier.uses_pins),
+        earlier,
+        history.records,
+        sent["from"],
+        sent.get("activity") or "",
+        repeat_writes=sent.get("repeatWrites", False),
+    )
+    return _start(request, launch)
+
+
+def _steered(launch: Launch, sent: Steered, *, pins: bool) -> Launch:
+    debugger = Debugger(breakpoints_in(sent), pause_on_failure=sent.get("pauseOnFailure", False))
+    return replace(launch, steering=Steering(debugger, stored_pins() if sent.get("pins", pins) else None))
+
+
+def _start(request: Request, launch: Launch) -> Response:
+    wait = checked(Waiting, request.query_params.dict()).wait
+    return reply_when_done(request, current_host().start(launch, wait), 201)

@@ -1,0 +1,96 @@
+"""Launches that run part of a pipeline, or run it again."""
+
+from dataclasses import replace
+from typing import Literal
+
+from runtime.access.secrets import MASK
+from runtime.activities import REGISTRY
+from runtime.documents.lenient import object_at, replaced
+from runtime.documents.pipelines import Node, top_level, walk
+from runtime.documents.resources import Resource
+from runtime.engine.plan import plan
+from runtime.engine.records import RunRecord
+from runtime.engine.rerun import Load, Rerun
+from runtime.expressions import JsonObject, Scope, suggest
+from runtime.factory import Factory, Launch, StartError
+
+RerunFrom = Literal["start", "failure", "activity"]
+
+
+class SecureParametersError(StartError):
+    def __init__(self, names: list[str]) -> None:
+        super().__init__(f"Secure values are not kept, so give these parameters again: {', '.join(names)}.")
+        self.names = names
+
+
+class RepeatedWritesError(StartError):
+    def __init__(self, names: list[str]) -> None:
+        super().__init__(
+            f"These finished activities would run again, as their secure values were not kept: {', '.join(names)}. "
+            "They may write twice. Pin them, or agree to repeat them."
+        )
+        self.names = names
+
+
+def until(launch: Launch, name: str) -> Launch:
+    """Only this activity, and those that it depends on at any distance."""
+    node = _find(launch.pipeline, name)
+    if node.parent:
+        raise StartError(f'"{node.name}" is inside "{node.parent.name}". Put a breakpoint on it instead.')
+    steps = plan(launch.pipeline, REGISTRY).steps
+    last = next(step for step in steps if step.key == name.lower())
+    return _with_only(
+        launch, [step.node.definition for step in steps if step is last or step.key in last.ancestors]
+    )
+
+
+def alone(launch: Launch, name: str, upstream: Scope) -> Launch:
+    """Only this activity, active or not. What it reads of others comes from `upstream`."""
+    definition = _find(launch.pipeline, name).definition | {"dependsOn": [], "state": "Active"}
+    return replace(_with_only(launch, [definition]), steering=replace(launch.steering, upstream=upstream))
+
+
+def again(factory: Factory, earlier: RunRecord, given: JsonObject) -> Launch:
+    """The pipeline as it is now, with an earlier run's parameters. Null in `given` asks for the default."""
+    pipeline = factory.folder.get("pipeline", earlier.pipeline_name)
+    declared = {name.lower() for name in object_at(pipeline and pipeline.properties, "parameters")}
+    kept = {
+        name: value
+        for name, value in earlier.parameters.items()
+        if name.lower() in declared and name.lower() not in map(str.lower, given)
+    }
+    if masked := [name for name, value in kept.items() if MASK in value]:
+        raise SecureParametersError(masked)
+    parameters = {name: value for name, value in (kept | given).items() if value is not None}
+    return factory.prepare(earlier.pipeline_name, parameters)
+
+
+def rerun(
+    launch: Launch, earlier: RunRecord, load: Load, start: RerunFrom, activity: str, *, repeat_writes: bool
+) -> Launch:
+    if earlier.end is None:
+        raise StartError("The run has not ended. Cancel it first, or wait for it.")
+    if start == "start":
+        # As in Azure, other parameters make it a run in its own right.
+        is_same = launch.arguments.shown() == earlier.parameters
+        return replace(launch, steering=replace(launch.steering, rerun=Rerun(earlier) if is_same else None))
+    start_at = _find(launch.pipeline, activity).name if start == "activity" else None
+    recorded = Rerun.partial(earlier.id, load, start_at)
+    if not repeat_writes and (
+        names := sorted(set(recorded.secure_writes(REGISTRY, launch.steering.pins or ())))
+    ):
+        raise RepeatedWritesError(names)
+    return replace(launch, steering=replace(launch.steering, rerun=recorded))
+
+
+def _find(pipeline: Resource, name: str) -> Node:
+    nodes = list(walk(top_level(pipeline)))
+    if found := next((node for node in nodes if node.name.lower() == name.lower()), None):
+        return found
+    hint = suggest(name, (node.name for node in nodes))
+    raise StartError(f'The pipeline "{pipeline.name}" has no activity "{name}".{hint}')
+
+
+def _with_only(launch: Launch, activities: list[JsonObject]) -> Launch:
+    document = replaced(launch.pipeline.document, ("properties", "activities"), activities)
+    return replace(launch, pipeline=replace(launch.pipeline, document=document))
