@@ -1,5 +1,6 @@
 from django.urls import path
 
+from designer import clipboard
 from designer.editing import credentials, finding, organizing, studio
 from designer.editing.documents import DocumentView
 
@@ -23,6 +24,7 @@ urlpatterns = [
     path("move-folder/", organizing.move_folder),
     path("search/", finding.search),
     path("usages/", finding.usages),
+    path("paste/", clipboard.paste),
     path("catalog/", studio.types),
     path("catalog/complete/", studio.complete),
     path("catalog/complete-dataset/", studio.complete_dataset),

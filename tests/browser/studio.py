@@ -20,6 +20,12 @@ class Studio:
         page.on("console", lambda line: line.type == "error" and self._errors.append(line.text))
         page.request.get(f"/?token={server.token}")
 
+    def in_new_tab(self):
+        """Errors in its console count as this one's."""
+        other = Studio(self.page.context.new_page(), self.server, self.folder)
+        other._errors = self._errors
+        return other
+
     def provokes(self, text):
         """The browser logs every refused request. This names one that the test brings about."""
         self._provoked.append(text)
@@ -79,6 +85,20 @@ class Studio:
     def menu(self, item):
         self.page.get_by_role("menuitem", name=item, exact=True).click()
 
+    def pick(self, text):
+        """Answers the question that the command palette asks, by keys alone."""
+        expect(self.dialog.get_by_role("button", name=text).first).to_be_attached()
+        search = self.dialog.get_by_role("textbox")
+        expect(search).to_be_focused()
+        answered = self.page.get_by_role("dialog", name=search.get_attribute("placeholder"))
+        self.page.keyboard.type(text)
+        self.page.keyboard.press("Enter")
+        expect(answered).to_be_hidden()
+
+    def command(self, text):
+        self.page.keyboard.press("F1")
+        self.pick(text)
+
     def choose(self, label, option):
         self.field(label).click()
         self.page.get_by_role("option", name=option, exact=True).click()
@@ -113,8 +133,8 @@ class Studio:
         self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 20, steps=4)
         self.page.mouse.up()
 
-    def click_edge(self, condition, button="left"):
-        point = (
+    def point_on_edge(self, condition):
+        return (
             self.edge(condition)
             .locator("path")
             .first.evaluate(
@@ -125,7 +145,9 @@ class Studio:
             }"""
             )
         )
-        self.page.mouse.click(*point, button=button)
+
+    def click_edge(self, condition, button="left"):
+        self.page.mouse.click(*self.point_on_edge(condition), button=button)
 
     def expect_statuses(self, **statuses):
         for name, status in statuses.items():

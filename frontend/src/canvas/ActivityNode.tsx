@@ -1,11 +1,12 @@
+import { IconArrowUpRight } from "@tabler/icons-react";
 import type { Node, NodeProps } from "@xyflow/react";
 import { type CSSProperties, memo, use } from "react";
 import type { Problem } from "../api/types";
 import { textAt } from "../json/json";
-import { sameName } from "../json/names";
 import { type Activity, CONDITIONS, type Condition } from "../pipeline/graph";
 import { ProblemIcon } from "../problems/ProblemIcon";
 import { LoopProgress } from "../runs/LoopProgress";
+import { SkipReason } from "../runs/SkipReason";
 import { StatusIcon } from "../runs/Status";
 import { useMoved, useStatus } from "../runs/watching";
 import { ActivityIcon } from "./ActivityIcon";
@@ -14,6 +15,7 @@ import { HEADER_HEIGHT } from "./geometry";
 import { Inlet, Outlet } from "./Handles";
 import { MarksContext } from "./marks";
 import classes from "./node.module.css";
+import { childPipelineOf, open } from "./opening";
 
 export type ActivityNodeType = Node<
   { activity: Activity; problems: Problem[]; outgoing: Condition[] },
@@ -26,7 +28,8 @@ export const ActivityNode = memo(({ data, selected, isConnectable }: NodeProps<A
   const moved = useMoved(activity);
   const marks = use(MarksContext);
   const mark = marks.node?.(activity);
-  const isInactive = sameName(textAt(activity.definition, ["state"]), "Inactive");
+  const { isInactive } = activity;
+  const child = childPipelineOf(activity);
 
   return (
     <div
@@ -49,16 +52,31 @@ export const ActivityNode = memo(({ data, selected, isConnectable }: NodeProps<A
         <div className={classes.titles}>
           <div className={classes.name}>{activity.key}</div>
           <div className={classes.type}>
+            {isInactive && "Inactive · "}
             {moved ? (
               <b data-moved>{moved}</b>
             ) : (
-              (activity.declaration?.label ?? (activity.type || "No type"))
+              child || (activity.declaration?.label ?? (activity.type || "No type"))
             )}
-            {isInactive && " · inactive"}
             {activity.branches.length > 0 && <LoopProgress container={activity} />}
           </div>
         </div>
+        {child && (
+          <button
+            type="button"
+            className={`nodrag nokey ${classes.open}`}
+            title={`Open ${child}`}
+            aria-label={`Open pipeline ${child}`}
+            onClick={(event) => {
+              event.stopPropagation();
+              open(activity);
+            }}
+          >
+            <IconArrowUpRight size={15} />
+          </button>
+        )}
       </div>
+      <SkipReason activity={activity} />
       {activity.branches.map((branch) => (
         <BranchPreview key={branch.id} branch={branch} />
       ))}

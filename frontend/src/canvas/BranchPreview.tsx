@@ -6,7 +6,7 @@ import { openBranch } from "../pipeline/place";
 import { StatusIcon } from "../runs/Status";
 import { useStatus } from "../runs/watching";
 import { ActivityIcon } from "./ActivityIcon";
-import { useActivityDrop } from "./dragging";
+import { dropsInto } from "./dropTargets";
 import { BRANCH_HEIGHT } from "./geometry";
 import { MarksContext } from "./marks";
 import classes from "./node.module.css";
@@ -16,7 +16,6 @@ const ROOM = 4;
 /** One row of a container's node: what a branch holds, and the way in. It takes drops too. */
 export function BranchPreview({ branch }: { branch: Branch }) {
   const editor = use(EditorContext);
-  const drop = useActivityDrop((type) => editor?.add(type, { into: branch }));
   const { activities } = branch;
   const shown = activities.length > ROOM ? activities.slice(0, ROOM - 1) : activities;
 
@@ -30,7 +29,7 @@ export function BranchPreview({ branch }: { branch: Branch }) {
         event.stopPropagation();
         openBranch(branch);
       }}
-      {...drop}
+      {...dropsInto(branch)}
     >
       <span className={classes.branchLabel} title={branch.label}>
         {branch.label}

@@ -1,34 +1,32 @@
 import { EmptyState, useComputedColorScheme } from "@mantine/core";
-import { IconDragDrop, IconLayoutDistributeVertical } from "@tabler/icons-react";
-import {
-  Background,
-  ControlButton,
-  Controls,
-  type OnConnectEnd,
-  ReactFlow,
-  ReactFlowProvider,
-  useReactFlow,
-} from "@xyflow/react";
-import { type MouseEvent, use, useState } from "react";
-import { useCommand } from "../commands/useCommand";
+import { IconDragDrop } from "@tabler/icons-react";
+import { Background, type OnConnectEnd, ReactFlow, ReactFlowProvider, useReactFlow } from "@xyflow/react";
+import { type MouseEvent, use, useMemo, useState } from "react";
+import { shortcutOf } from "../commands/keys";
 import { EditorContext } from "../pipeline/editor";
-import { type Activity, type Condition, linksIn } from "../pipeline/graph";
+import type { Condition } from "../pipeline/graph";
 import { openBranch, select } from "../pipeline/place";
 import { useView } from "../pipeline/view";
-import { attempt } from "../ui/notify";
 import { ActivityNode, type ActivityNodeType } from "./ActivityNode";
 import { CanvasMenu, type MenuRequest } from "./CanvasMenu";
 import classes from "./canvas.module.css";
-import { useActivityDrop } from "./dragging";
-import { type ConditionEdge, without } from "./elements";
-import { HEADER_HEIGHT, NODE_WIDTH } from "./geometry";
-import { Overview } from "./Overview";
-import { loadAutoLayout } from "./positions";
+import { EditCommands } from "./EditCommands";
+import type { ConditionEdge } from "./elements";
+import { open } from "./opening";
+import { pointerOf, useDrops } from "./useDrops";
 import { useElements } from "./useElements";
 import { useFraming } from "./useFraming";
+import { ViewControls } from "./ViewControls";
 
 const NODE_TYPES = { activity: ActivityNode };
-const FIT = { padding: "32px", maxZoom: 1 } as const;
+
+// One element, so that it sits out the frames of a drag.
+const FURNITURE = (
+  <>
+    <Background gap={20} />
+    <ViewControls />
+  </>
+);
 
 export function Canvas() {
   const { branch } = useView();
@@ -45,61 +43,45 @@ function BranchCanvas() {
   const editor = use(EditorContext);
   const flow = useReactFlow();
   const elements = useElements();
+  const drops = useDrops(elements.edges);
   const colorScheme = useComputedColorScheme();
   const [menu, setMenu] = useState<MenuRequest>();
+  const selectedLines = useMemo(
+    () => elements.edges.filter((edge) => edge.selected).map((edge) => edge.data),
+    [elements.edges],
+  );
   useFraming();
 
-  const drop = useActivityDrop((type, event) => {
-    const { x, y } = flow.screenToFlowPosition({ x: event.clientX, y: event.clientY });
-    editor?.add(type, { position: { x: x - NODE_WIDTH / 2, y: y - HEADER_HEIGHT / 2 } });
-  });
-
-  const activityOf = (id?: string | null) => elements.nodes.find((node) => node.id === id)?.data.activity;
-
-  function connect(source?: Activity, condition?: string | null, target?: Activity) {
-    if (!source?.name || !target || source === target) return;
-    const existing = linksIn(branch).find((link) => link.source === source && link.target === target);
-    editor?.connect(source.name, target, [
-      ...new Set([...(existing?.conditions ?? []), condition as Condition]),
-    ]);
+  function connect(sourceId?: string, condition?: string | null, targetId?: string) {
+    const [source, target] = [sourceId, targetId].map(
+      (id) => elements.nodes.find((node) => node.id === id)?.data.activity,
+    );
+    if (source && target && source !== target) editor?.addEdges([source], condition as Condition, target);
   }
 
   /** A line may be let go anywhere on its target, not only at the inlet. */
   const connectToNodeBelow: OnConnectEnd = (event, { isValid, fromHandle }) => {
     if (isValid || !fromHandle) return;
-    const { clientX, clientY } = "changedTouches" in event ? (event.changedTouches[0] as Touch) : event;
-    const below = document.elementFromPoint(clientX, clientY)?.closest<HTMLElement>(".react-flow__node");
-    connect(activityOf(fromHandle.nodeId), fromHandle.id, activityOf(below?.dataset.id));
+    const { x, y } = pointerOf(event);
+    const below = document.elementFromPoint(x, y)?.closest<HTMLElement>(".react-flow__node");
+    connect(fromHandle.nodeId, fromHandle.id, below?.dataset.id);
   };
 
-  function openMenu(event: MouseEvent, subject: MenuRequest["subject"]) {
+  function openMenu(event: MouseEvent | globalThis.MouseEvent, subject: MenuRequest["subject"]) {
     event.preventDefault();
     if (editor) setMenu({ x: event.clientX, y: event.clientY, subject });
-  }
-
-  function removeSelection() {
-    const lines = elements.edges.filter((edge) => edge.selected).map((edge) => edge.data);
-    // On a button of the form, these keys are more likely a slip than a wish to lose the activity.
-    if (document.activeElement?.closest("[role=tabpanel]")) return;
-    if (selected.length || lines.length) editor?.remove(selected, without(lines));
-  }
-  useCommand("delete", removeSelection, !!editor);
-
-  async function tidy() {
-    editor?.move((await loadAutoLayout()).arrange(branch));
-    requestAnimationFrame(() => flow.fitView(FIT));
   }
 
   return (
     <div className={classes.canvas}>
       <ReactFlow<ActivityNodeType, ConditionEdge>
         {...elements}
-        {...(editor && drop)}
+        {...drops}
         aria-label="Canvas"
         tabIndex={-1}
         nodeTypes={NODE_TYPES}
         forceColorMode={colorScheme}
-        minZoom={0.15}
+        minZoom={0.05}
         maxZoom={1.75}
         connectionRadius={28}
         zoomOnDoubleClick={false}
@@ -107,39 +89,36 @@ function BranchCanvas() {
         panActivationKeyCode={null}
         nodesDraggable={!!editor}
         nodesConnectable={!!editor}
-        onConnect={({ source, sourceHandle, target }) =>
-          connect(activityOf(source), sourceHandle, activityOf(target))
-        }
+        onConnect={({ source, sourceHandle, target }) => connect(source, sourceHandle, target)}
         onConnectEnd={connectToNodeBelow}
-        onNodeDoubleClick={(_, { data }) =>
-          data.activity.branches[0] && openBranch(data.activity.branches[0])
+        onNodeDoubleClick={(_, { data: { activity } }) =>
+          activity.branches[0] ? openBranch(activity.branches[0]) : open(activity)
         }
         onEdgeContextMenu={(event, edge) => openMenu(event, edge.data)}
-        onNodeContextMenu={(event, { data }) => {
-          select(branch, [data.activity.key]);
-          openMenu(event, data.activity);
+        onPaneContextMenu={(event) => openMenu(event, "canvas")}
+        onSelectionContextMenu={(event) => openMenu(event, "activity")}
+        onNodeContextMenu={(event, { data: { activity } }) => {
+          if (!selected.includes(activity)) select(branch, [activity.key]);
+          openMenu(event, "activity");
         }}
       >
-        <Background gap={20} />
-        <Controls showInteractive={false} fitViewOptions={FIT} orientation="horizontal">
-          {editor && branch.activities.length > 1 && (
-            <ControlButton
-              title="Tidy up"
-              aria-label="Tidy up"
-              onClick={() => attempt("Cannot tidy up", tidy)}
-            >
-              <IconLayoutDistributeVertical />
-            </ControlButton>
-          )}
-        </Controls>
-        <Overview />
+        {FURNITURE}
       </ReactFlow>
       {!branch.activities.length && (
         <EmptyState
           className={classes.empty}
           icon={<IconDragDrop />}
           title="No activities here"
-          description={editor && "Drag one from the palette, or press A, type its name and press Enter."}
+          description={
+            editor &&
+            `Drag one from the palette, or press ${shortcutOf("addActivity")}, type its name and press Enter.`
+          }
+        />
+      )}
+      {editor && (
+        <EditCommands
+          selectedLines={selectedLines}
+          pointed={menu?.subject === "canvas" ? flow.screenToFlowPosition(menu) : undefined}
         />
       )}
       {menu && <CanvasMenu {...menu} onClose={() => setMenu(undefined)} />}

@@ -1,26 +1,33 @@
 import { Menu } from "@mantine/core";
-import { IconPencil, IconPlus, IconTrash } from "@tabler/icons-react";
-import { CommandItems } from "../commands/CommandItems";
+import { IconPlus, IconTrash } from "@tabler/icons-react";
+import { CommandItems, type MenuName } from "../commands/CommandItems";
 import { useEditor } from "../pipeline/editor";
-import { type Activity, CONDITIONS, type Condition } from "../pipeline/graph";
-import { openBranch } from "../pipeline/place";
+import { CONDITIONS, type Condition } from "../pipeline/graph";
 import { CONDITION_LOOKS } from "./conditions";
 import { type Line, without } from "./elements";
 
 export interface MenuRequest {
   x: number;
   y: number;
-  subject: Activity | Line;
+  subject: MenuName | Line;
 }
 
 export function CanvasMenu({ x, y, subject, onClose }: MenuRequest & { onClose: () => void }) {
   return (
-    <Menu opened onClose={onClose} position="bottom-start" offset={2} width={240}>
+    <Menu
+      opened
+      onClose={onClose}
+      position="bottom-start"
+      offset={2}
+      width={250}
+      floatingStrategy="fixed"
+      middlewares={{ flip: true, shift: { crossAxis: true } }}
+    >
       <Menu.Target>
         <div style={{ position: "fixed", left: x, top: y }} />
       </Menu.Target>
       <Menu.Dropdown>
-        {"link" in subject ? <EdgeItems line={subject} /> : <ActivityItems activity={subject} />}
+        {typeof subject === "string" ? <CommandItems menu={subject} /> : <EdgeItems line={subject} />}
       </Menu.Dropdown>
     </Menu>
   );
@@ -54,28 +61,9 @@ function EdgeItems({ line }: { line: Line }) {
         );
       })}
       {unused.length > 0 && <Menu.Divider />}
-      <DeleteItem onClick={() => editor.remove([], without([line]))} />
+      <Menu.Item leftSection={<IconTrash size={14} />} onClick={() => editor.remove([], without([line]))}>
+        Delete
+      </Menu.Item>
     </>
-  );
-}
-
-function ActivityItems({ activity }: { activity: Activity }) {
-  return (
-    <>
-      {activity.branches.map((branch) => (
-        <Menu.Item key={branch.id} leftSection={<IconPencil size={14} />} onClick={() => openBranch(branch)}>
-          Open {branch.label}
-        </Menu.Item>
-      ))}
-      <CommandItems menu="activity" />
-    </>
-  );
-}
-
-function DeleteItem({ onClick }: { onClick: () => void }) {
-  return (
-    <Menu.Item color="red" leftSection={<IconTrash size={14} />} onClick={onClick}>
-      Delete
-    </Menu.Item>
   );
 }

@@ -5,11 +5,8 @@ import { statusColor } from "../runs/Status";
 import { useStatus } from "../runs/watching";
 import { keyOfNode } from "./elements";
 
-const WORTH_A_MAP = 7;
-
 /** The minimap, which shows a run's progress beyond the edge of the canvas. */
 export function Overview() {
-  if (useView().branch.activities.length < WORTH_A_MAP) return null;
   return (
     <MiniMap pannable zoomable ariaLabel="Overview" nodeComponent={Mark} style={{ width: 140, height: 80 }} />
   );

@@ -13,6 +13,7 @@ import { SearchInput } from "../ui/SearchInput";
 import { ActivityIcon } from "./ActivityIcon";
 import classes from "./canvas.module.css";
 import { startDrag } from "./dragging";
+import { focusCanvas } from "./focus";
 
 export function Palette() {
   const { activities } = useCatalog();
@@ -31,6 +32,7 @@ export function Palette() {
     if (!search || !found[0]) return;
     editor.add(found[0]);
     setSearch("");
+    requestAnimationFrame(focusCanvas);
     input.current?.blur();
   }
 

@@ -1,8 +1,7 @@
 /** Dragging an activity type from the palette. */
 
 import type { DragEvent } from "react";
-import { useCatalog } from "../api/queries";
-import type { ActivityType } from "../api/types";
+import type { ActivityType, Catalog } from "../api/types";
 
 const FORMAT = "application/x-pipeyard-activity";
 
@@ -11,19 +10,7 @@ export function startDrag(event: DragEvent, type: ActivityType) {
   event.dataTransfer.effectAllowed = "copy";
 }
 
-/** The handlers of an element that takes such drops. */
-export function useActivityDrop(onDrop: (type: ActivityType, event: DragEvent) => void) {
-  const catalog = useCatalog();
-  return {
-    onDragOver(event: DragEvent) {
-      if (event.dataTransfer.types.includes(FORMAT)) event.preventDefault();
-    },
-    onDrop(event: DragEvent) {
-      const type = catalog.activities.find((each) => each.type === event.dataTransfer.getData(FORMAT));
-      if (!type) return;
-      event.preventDefault();
-      event.stopPropagation();
-      onDrop(type, event);
-    },
-  };
-}
+export const isTypeDrag = (event: DragEvent) => event.dataTransfer.types.includes(FORMAT);
+
+export const droppedType = (event: DragEvent, catalog: Catalog) =>
+  catalog.activities.find((each) => each.type === event.dataTransfer.getData(FORMAT));

@@ -37,7 +37,8 @@ export function useElements() {
       moves.flatMap(({ id, position }) => (position ? [[keyOfNode(id), position]] : [])),
     );
     if (moves.some((move) => move.dragging)) return setDragged(moved);
-    editor?.move(moved, dragged ? undefined : "arrow keys");
+    // Where a drag ends is for `useDrops` to decide.
+    if (!dragged) editor?.move(moved, "arrow keys");
     setDragged(undefined);
   };
 

@@ -32,3 +32,6 @@ export function isForThePage({ target, defaultPrevented }: Event, whileTyping = 
   if (!(target instanceof Element)) return true;
   return !target.closest("[role=dialog], [role=menu]") && (whileTyping || !target.closest(TEXT_ENTRY));
 }
+
+/** For a tooltip. */
+export const titleOf = (id: CommandId) => COMMANDS[id].label + (shortcutOf(id) ? ` (${shortcutOf(id)})` : "");

@@ -7,6 +7,8 @@ export interface Command {
   keys?: string[];
   /** Its keys work in a text field too. */
   whileTyping?: boolean;
+  /** Its keys rest on the buttons of a form, where they are more likely a slip than a wish. */
+  notInForms?: boolean;
   /** The browser turns its keys into a clipboard event, which needs no permission, so they are left to it. */
   byClipboardEvent?: boolean;
   /** The canvas's context menus that show it. */
@@ -44,7 +46,7 @@ export const COMMANDS = {
     copy: { label: "Copy", keys: ["mod+C"], byClipboardEvent: true, menus: ["activity"] },
     paste: { label: "Paste", keys: ["mod+V"], byClipboardEvent: true, menus: ["canvas"] },
     duplicate: { label: "Duplicate", keys: ["mod+D"], menus: ["activity"] },
-    delete: { label: "Delete", keys: ["Delete", "Backspace"], menus: ["activity"] },
+    delete: { label: "Delete", keys: ["Delete", "Backspace"], notInForms: true, menus: ["activity"] },
     selectAll: { label: "Select all", keys: ["mod+A"], menus: ["canvas"] },
     deselect: { label: "Select nothing", keys: ["Escape"] },
     save: { label: "Save now", keys: ["mod+S"], whileTyping: true },

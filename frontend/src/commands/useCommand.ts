@@ -33,8 +33,9 @@ export function useAvailableCommands() {
 
 function runByKey(event: KeyboardEvent) {
   for (const id of availableCommands()) {
-    const { keys = [], whileTyping, byClipboardEvent } = COMMANDS[id];
+    const { keys = [], whileTyping, notInForms, byClipboardEvent } = COMMANDS[id];
     if (byClipboardEvent || !isForThePage(event, whileTyping)) continue;
+    if (notInForms && document.activeElement?.closest("[role=tabpanel]")) continue;
     // On a Mac, Option changes the letter that a key gives.
     const usePhysicalKeys = event.altKey;
     getHotkeyHandler(keys.map((each) => [each, () => runCommand(id), { usePhysicalKeys }]))(event);

@@ -5,7 +5,7 @@ import classes from "./pipeline.module.css";
 interface Props {
   label: string;
   value: string;
-  onChange: (tab: string) => void;
+  onChange?: (tab: string) => void;
   tabs: ReactNode;
   /** What the chosen tab shows. */
   children: ReactNode;
@@ -16,10 +16,11 @@ export function PanelTabs({ label, value, onChange, tabs, children }: Props) {
   return (
     <Tabs
       component="section"
+      data-panel
       aria-label={label}
       className={classes.panel}
       value={value}
-      onChange={(tab) => tab && onChange(tab)}
+      onChange={(tab) => tab && onChange?.(tab)}
     >
       <Tabs.List px={8}>{tabs}</Tabs.List>
       <Tabs.Panel key={value} value={value} className={classes.content}>

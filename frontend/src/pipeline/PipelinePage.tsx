@@ -1,8 +1,9 @@
 import { Badge, Button } from "@mantine/core";
 import { IconAdjustmentsHorizontal, IconBraces, IconChecklist } from "@tabler/icons-react";
-import { useMemo } from "react";
+import { useEffect, useMemo } from "react";
 import { create } from "zustand";
 import { Palette } from "../canvas/Palette";
+import { shortcutOf } from "../commands/keys";
 import { useCommand } from "../commands/useCommand";
 import { JsonEditor } from "../json/JsonEditor";
 import { at } from "../json/json";
@@ -10,6 +11,7 @@ import { isError } from "../problems/ProblemIcon";
 import { problemsOf } from "../problems/ProblemList";
 import { useProblems } from "../problems/useProblems";
 import { Validation } from "../problems/Validation";
+import { Refactorings } from "../refactoring/Refactorings";
 import { askToRename } from "../resources/dialogs";
 import { DebugButton } from "../runs/DebugButton";
 import { useDebugRun } from "../runs/useDebugRun";
@@ -52,9 +54,28 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
   const showsJson = view.place.view === "json";
   const toggle = (which: Pane) => setPane(pane === which ? undefined : which);
 
-  useCommand("rename", () =>
-    view.selected.length === 1 ? adjustPlace({ field: "name" }) : askToRename(pipeline),
+  useCommand(
+    "rename",
+    () => (view.selected.length === 1 ? adjustPlace({ field: "name" }) : askToRename(pipeline)),
+    view.selected.length < 2,
   );
+  useCommand("validate", validate);
+  useCommand("json", toggleJson);
+  useCommand("properties", () => toggle("Properties"));
+
+  const seeksProperty = /^properties\.(description|folder|annotations)\b/.test(view.place.field ?? "");
+  useEffect(() => {
+    if (seeksProperty) setPane("Properties");
+  }, [seeksProperty]);
+
+  function validate() {
+    toggle("Validation");
+    validation.refetch();
+  }
+
+  function toggleJson() {
+    adjustPlace({ view: showsJson ? undefined : "json" });
+  }
 
   function showRun(runId: string) {
     debug.watch(runId);
@@ -75,10 +96,7 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
             </Badge>
           )
         }
-        onClick={() => {
-          toggle("Validation");
-          validation.refetch();
-        }}
+        onClick={validate}
       >
         Validate
       </Button>
@@ -88,10 +106,12 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
         label="Pipeline JSON"
         icon={IconBraces}
         pressed={showsJson}
-        onClick={() => adjustPlace({ view: showsJson ? undefined : "json" })}
+        shortcut={shortcutOf("json")}
+        onClick={toggleJson}
       />
       <IconButton
         label="Properties"
+        shortcut={shortcutOf("properties")}
         icon={IconAdjustmentsHorizontal}
         pressed={pane === "Properties"}
         onClick={() => toggle("Properties")}
@@ -116,6 +136,7 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
     <ViewContext value={view}>
       <EditorContext value={editor}>
         <RunContext value={debug.feed}>
+          <Refactorings />
           <Workbench
             actions={actions}
             left={<Palette />}

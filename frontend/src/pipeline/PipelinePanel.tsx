@@ -5,24 +5,46 @@ import { ActivityForm } from "../forms/ActivityForm";
 import { Declarations } from "../forms/Declarations";
 import { PipelineSettings } from "../forms/PipelineSettings";
 import { Output } from "../runs/Output";
+import type { Activity } from "./graph";
 import { PanelTabs } from "./PanelTabs";
+import { adjustPlace } from "./place";
+import { SelectionPanel } from "./SelectionPanel";
 import { useView } from "./view";
 
 const TABS = ["Parameters", "Variables", "Settings", "Output"];
+const TAB_BY_FIELD = new Map([
+  ["parameters", "Parameters"],
+  ["variables", "Variables"],
+  ["concurrency", "Settings"],
+]);
+
+/** Lasts through a rename, which keeps the path, and through a removal further up, which keeps the name. */
+function useFormKey(activity?: Activity) {
+  const now = { name: activity?.key, path: activity?.path.join() };
+  const [last, setLast] = useState({ ...now, key: 0 });
+  const [sameName, samePath] = [last.name === now.name, last.path === now.path];
+  if (!sameName || !samePath) setLast({ ...now, key: sameName || samePath ? last.key : last.key + 1 });
+  return last.key;
+}
 
 /** The selected activity's form, or else the pipeline's own tabs. A new run brings Output forward. */
 export function PipelinePanel({ runId }: { runId: string | null }) {
-  const { name, document, selected } = useView();
+  const { name, document, selected, place } = useView();
   const declared = { owner: { kind: "pipeline", name }, document };
   const [choice, setChoice] = useState({ tab: runId ? "Output" : "Parameters", runId });
   const [activityTab, setActivityTab] = useState("");
   const tab = runId && runId !== choice.runId ? "Output" : choice.tab;
 
   const [activity, ...others] = selected;
-  if (activity && !others.length) {
+  const formKey = useFormKey(activity);
+  const soughtTab = !activity && TAB_BY_FIELD.get(place.field?.split(".")[1] ?? "");
+  if (soughtTab && soughtTab !== tab) setChoice({ tab: soughtTab, runId });
+
+  if (others.length) return <SelectionPanel />;
+  if (activity) {
     return (
       <ActivityForm
-        key={activity.path.join()}
+        key={formKey}
         activity={activity}
         preferredTab={activityTab}
         onTabChange={setActivityTab}
@@ -33,7 +55,10 @@ export function PipelinePanel({ runId }: { runId: string | null }) {
     <PanelTabs
       label="Pipeline"
       value={tab}
-      onChange={(chosen) => setChoice({ tab: chosen, runId })}
+      onChange={(chosen) => {
+        adjustPlace({ field: undefined });
+        setChoice({ tab: chosen, runId });
+      }}
       tabs={TABS.map((each) => (
         <Tabs.Tab key={each} value={each}>
           {each}

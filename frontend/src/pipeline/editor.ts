@@ -2,16 +2,28 @@ import type { XYPosition } from "@xyflow/react";
 import { createContext, use } from "react";
 import { api, body } from "../api/client";
 import type { ActivityType } from "../api/types";
-import { freeSpot, type Positions } from "../canvas/positions";
-import { appendAt, at, type Json, type JsonObject, objectAt, type Path, setAt } from "../json/json";
-import { unusedName } from "../json/names";
-import { notifyFailure } from "../ui/notify";
+import { freeSpot, type Positions, roomIn, rounded } from "../canvas/positions";
+import { at, type Json, type JsonObject, listAt, objectAt, type Path, setAt } from "../json/json";
+import { sameName, unusedName } from "../json/names";
+import { offerExtraction } from "../refactoring/offering";
+import { counted } from "../ui/figures";
+import { notify, notifyFailure } from "../ui/notify";
 import { editorOf } from "../workspace/editing";
 import { rename } from "../workspace/history";
 import { edit } from "../workspace/saving";
 import type { Edit } from "../workspace/store";
-import { removeActivities, setConditions } from "./edits";
-import { type Activity, type Branch, type Condition, type Link, refusalIn, withDescendants } from "./graph";
+import { insertInto, moveActivities, removeActivities, setConditions, setInactive } from "./edits";
+import {
+  type Activity,
+  type Branch,
+  branchTitle,
+  type Condition,
+  type Link,
+  linksIn,
+  refusalIn,
+  refusalOfAll,
+  withDescendants,
+} from "./graph";
 import { currentPlace, placeUrl, select } from "./place";
 import type { PipelineView } from "./view";
 
@@ -27,12 +39,9 @@ export function createEditor({ name, graph, branch, positions, selected }: Pipel
   const inDocument = (update: Edit["update"]): Edit => ({ kind: "pipeline", name, update });
 
   /** Also stores where automatic layout put the rest, so that a change of shape moves nothing else. */
-  function inLayout(moved: Positions = new Map(), removed: Activity[] = []): Edit {
-    const gone = new Set(removed.flatMap(withDescendants).map((activity) => activity.key));
-    const placed = [...positions, ...moved].map(([key, { x, y }]) => [
-      key,
-      { x: Math.round(x), y: Math.round(y) },
-    ]);
+  function inLayout(moved: Positions = new Map(), forgotten: Activity[] = []): Edit {
+    const gone = new Set(forgotten.map((activity) => activity.key));
+    const placed = [...positions, ...moved].map(([key, position]) => [key, rounded(position)]);
     const update = (layout: Json) => {
       const entries = [...Object.entries(objectAt(layout, ["positions"])), ...placed];
       return setAt(
@@ -53,18 +62,61 @@ export function createEditor({ name, graph, branch, positions, selected }: Pipel
     update,
     set,
 
-    add(type: ActivityType, where: { position?: XYPosition; into?: Branch } = {}) {
-      const { into = branch, position = freeSpot(branch, positions, selected[0]) } = where;
-      const refusal = refusalIn(into, type);
-      if (refusal) return notifyFailure(`${type.label} cannot go here`, refusal);
+    add(type: ActivityType, where: { position?: XYPosition; into?: Branch; link?: Link } = {}) {
+      const { into = branch, position = freeSpot(branch, positions, selected[0]), link } = where;
       const key = unusedName(type.label.replace(/[^\p{L}\p{N} _-]/gu, ""), graph.activities.keys());
       const definition = { name: key, ...(type.template as JsonObject) };
-      const addition = inDocument((document) => appendAt(document, into.path, definition));
-      edit([addition, inLayout(new Map(into === branch ? [[key, position]] : []))]);
-      if (into === branch) select(branch, [key]);
+      const reason = refusalIn(into, type);
+      if (reason) {
+        const spot = into === branch ? position : undefined;
+        return offerExtraction({ pipeline: name, into, activities: [definition], position: spot, reason });
+      }
+      const addition = inDocument((document) => {
+        const path = [...into.path, listAt(document, into.path).length];
+        const added = setAt(document, path, definition);
+        return link ? insertInto(added, link, { name: key, path }) : added;
+      });
+      if (into !== branch) return edit([addition, inLayout()]);
+      edit([addition, inLayout(link ? roomIn(link, positions, key, position) : new Map([[key, position]]))]);
+      select(branch, [key]);
     },
 
     move: (moved: Positions, gesture?: string) => edit([inLayout(moved)], gesture),
+
+    insert(activity: Activity, link: Link, dropped?: XYPosition) {
+      const insertion = inDocument((document) => insertInto(document, link, activity));
+      edit([insertion, inLayout(roomIn(link, positions, activity.key, dropped))]);
+    },
+
+    moveInto(into: Branch, activities: Activity[]) {
+      const refusal = refusalOfAll(into, activities);
+      if (refusal) return notifyFailure("That cannot go there", refusal);
+      const moved = branch.activities.filter((each) => activities.includes(each));
+      const cut = linksIn(branch).filter(
+        ({ source, target }) => moved.includes(source) !== moved.includes(target),
+      );
+      const move = inDocument((document) => moveActivities(document, branch, moved, into));
+      edit([move, inLayout(new Map(), moved)]);
+      select(branch, []);
+      const lost = cut.length
+        ? `An edge cannot cross a container's wall, so ${counted(cut.length, "edge")} had to go.`
+        : "";
+      notify(`Moved to ${branchTitle(into, "the top level")}`, lost);
+    },
+
+    setInactive: (activities: Activity[], markAs?: string) =>
+      update((document) => setInactive(document, activities, markAs)),
+
+    /** Each edge keeps any conditions that it has already. */
+    addEdges(sources: Activity[], condition: Condition, target: Activity) {
+      const add = (document: Json, { name: source }: Activity) => {
+        const existing = target.dependencies.find(({ on }) => sameName(on, source))?.conditions ?? [];
+        return source
+          ? setConditions(document, target, source, [...new Set([...existing, condition])])
+          : document;
+      };
+      edit([inDocument((document) => sources.reduce(add, document)), inLayout()]);
+    },
 
     connect(source: string, target: Activity, conditions: Condition[]) {
       edit([inDocument((document) => setConditions(document, target, source, conditions)), inLayout()]);
@@ -77,7 +129,7 @@ export function createEditor({ name, graph, branch, positions, selected }: Pipel
       const removal = inDocument((document) =>
         removeActivities(trimmed.reduce(trim, document), branch, activities),
       );
-      edit([removal, inLayout(new Map(), activities)]);
+      edit([removal, inLayout(new Map(), activities.flatMap(withDescendants))]);
       select(branch, []);
     },
 

@@ -18,6 +18,7 @@ export interface Activity {
   key: string;
   name: string;
   type: string;
+  isInactive: boolean;
   declaration: ActivityType | undefined;
   definition: JsonObject;
   path: Path;
@@ -62,6 +63,7 @@ export function readGraph(document: Json, catalog: Catalog): Graph {
       key,
       name,
       type,
+      isInactive: sameName(textAt(definition, ["state"]), "Inactive"),
       declaration,
       definition,
       path,
@@ -144,3 +146,38 @@ export function refusalIn(branch: Branch, type: ActivityType): string | undefine
     .map((container) => textAt(type.forbiddenInside, [container.declaration?.type ?? ""]))
     .find(Boolean);
 }
+
+/** Why these activities, with all that they hold, may not go into the branch. Inactive ones go anywhere. */
+export function refusalOfAll(branch: Branch, activities: Activity[]): string | undefined {
+  return activities
+    .filter((each) => !each.isInactive)
+    .map(
+      (each) =>
+        (each.declaration && refusalIn(branch, each.declaration)) || refusalOfAll(branch, childrenOf(each)),
+    )
+    .find(Boolean);
+}
+
+export const allBranches = ({ root, activities }: Graph) => [
+  root,
+  ...[...activities.values()].flatMap((activity) => activity.branches),
+];
+
+/** The branches that activities of one branch could move to: any other that is not inside them. */
+export function destinationsOf(graph: Graph, moved: Activity[]): Branch[] {
+  if (!moved[0]) return [];
+  const { parent } = moved[0];
+  return allBranches(graph).filter(
+    (branch) => branch !== parent && !containersOf(branch).some((each) => moved.includes(each)),
+  );
+}
+
+export function branchTitle({ container, label }: Branch, ofTheTop: string) {
+  if (!container) return ofTheTop;
+  return container.branches.length > 1 ? `${container.key} (${label})` : container.key;
+}
+
+/** It has no edge, and a name that one could refer to. */
+export const isLoose = (activity: Activity) =>
+  activity.key === activity.name &&
+  !linksIn(activity.parent).some(({ source, target }) => source === activity || target === activity);

@@ -15,3 +15,6 @@ export async function attempt(failureTitle: string, action: () => Promise<unknow
     return false;
   }
 }
+
+/** Tells of a side effect that the screen does not show. */
+export const notify = (title: string, message: string) => notifications.show({ title, message });
