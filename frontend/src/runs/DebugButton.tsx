@@ -3,12 +3,13 @@ import { modals } from "@mantine/modals";
 import { IconPlayerPlayFilled } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { ApiError, api, body } from "../api/client";
+import { shortcutOf } from "../commands/keys";
+import { useCommand } from "../commands/useCommand";
 import { useEnvironment } from "../environments/choice";
 import { ParametersForm } from "../forms/ParametersForm";
 import { listAt, objectAt } from "../json/json";
 import { useView } from "../pipeline/view";
 import { notifyFailure } from "../ui/notify";
-import { useShortcuts } from "../ui/useShortcuts";
 import { afterSaving } from "../workspace/saving";
 import { CancelButton } from "./CancelButton";
 import { isActive, useWatched } from "./watching";
@@ -50,13 +51,13 @@ export function DebugButton({ onStarted, onInvalid }: Props) {
     });
   }
 
-  useShortcuts({ "mod+Enter": debug }, { whileTyping: true });
+  useCommand("debug", debug);
 
   if (isRunning) return <CancelButton />;
   return (
     <Button
       leftSection={<IconPlayerPlayFilled size={14} />}
-      title="Ctrl+Enter"
+      title={shortcutOf("debug")}
       loading={start.isPending}
       onClick={debug}
     >

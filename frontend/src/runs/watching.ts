@@ -2,8 +2,9 @@
 
 import { createContext, use, useEffect, useMemo } from "react";
 import { useStore } from "zustand";
+import { useShallow } from "zustand/shallow";
 import type { Run } from "../api/types";
-import type { Activity } from "../pipeline/graph";
+import type { Activity, Branch } from "../pipeline/graph";
 import { usePlace } from "../pipeline/place";
 import { createFeed, type FeedState, follow } from "./feed";
 import { describeMoved } from "./moved";
@@ -42,4 +43,14 @@ export const useHasRun = () => useWatched(({ journal }) => !!journal.run);
 export function useSkipReason(activity: Activity) {
   const { iterations } = usePlace();
   return useWatched(({ journal }) => journal.attemptOf(activity, iterations)?.skipReason);
+}
+
+/** For each loop around a branch, the index of the iteration that the canvas shows. */
+export function useShownIterations(branch: Branch): Record<string, number> {
+  const { iterations } = usePlace();
+  return useWatched(
+    useShallow(({ journal }) =>
+      Object.fromEntries(journal.shownIterations(branch, iterations).map(({ loop, index }) => [loop.name, index])),
+    ),
+  );
 }
