@@ -38,3 +38,10 @@ def move_folder(request: Request) -> Response:
     sent = checked(shapes.FolderMove, request.data)
     changes = organizing.move_folder(resources(), sent["kind"], sent["folder"], sent["to"])
     return Response(applying.apply([*changes]))
+
+
+@extend_schema(request=None, responses={200: one(shapes.Applied)})
+@api_view(["POST"])
+def create_factory_file(request: Request) -> Response:
+    """Create factory/NAME.json, which holds the global parameters."""
+    return Response(applying.apply([organizing.factory_file(resources())]))

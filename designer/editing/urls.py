@@ -19,6 +19,7 @@ urlpatterns = [
     path("resources/<str:kind>/<str:name>/related/", studio.related),
     path("changes/", studio.change),
     path("rename/", studio.rename),
+    path("factory/create/", organizing.create_factory_file),
     path("duplicate/", organizing.duplicate),
     path("move/", organizing.move),
     path("move-folder/", organizing.move_folder),

@@ -1,9 +1,10 @@
-"""ADF's folders, which exist only as a path in each resource, and copies of resources."""
+"""ADF's folders, which exist only as a path in each resource, copies of resources, and the factory's own file."""
 
+import re
 from collections.abc import Iterator
 
 from runtime.documents import text
-from runtime.documents.changes import Change
+from runtime.documents.changes import Change, NameTakenError
 from runtime.documents.folder import Folder
 from runtime.documents.lenient import object_at, text_at
 from runtime.documents.resources import LAYOUT, Resource, label
@@ -51,6 +52,16 @@ def duplicate(folder: Folder, resource: Resource, name: str) -> Iterator[Change]
     if resource.kind == "pipeline" and (layout := folder.get(LAYOUT, resource.name)):
         left_over = folder.get(LAYOUT, name)
         yield Change(LAYOUT, name, left_over.etag if left_over else None, content=layout.content)
+
+
+def factory_file(snapshot: Snapshot) -> Change:
+    """The factory's own file, for a folder that has none, with a first global parameter."""
+    if snapshot.of_kind("factory"):
+        raise NameTakenError("The factory has its file already.")
+    # Azure's rule for a factory's name, which is stricter than a folder's.
+    name = re.sub(r"[^A-Za-z0-9]+", "-", snapshot.name)[:63].strip("-") or "factory"
+    parameters = {"parameter1": {"type": "string", "value": ""}}
+    return Change("factory", name, None, {"name": name, "properties": {"globalParameters": parameters}})
 
 
 def _steps(folder: str) -> list[str]:

@@ -1,23 +1,12 @@
 import { Link } from "wouter";
 import type { Problem, ResourceId } from "../api/types";
-import { formatPlace } from "../pipeline/place";
-import { resourceUrl } from "../shell/routes";
+import { resourceOf, urlOf } from "../search/spots";
 import { keyOf } from "../workspace/store";
 import { isError, ProblemIcon } from "./ProblemIcon";
 import classes from "./problems.module.css";
 
-function resourceOf(problem: Problem): ResourceId {
-  const [kind = "", ...name] = problem.resource.split("/");
-  return { kind, name: name.join("/") };
-}
-
 export const problemsOf = (resource: ResourceId, problems: Problem[] = []) =>
   problems.filter((problem) => keyOf(resourceOf(problem)) === keyOf(resource));
-
-function urlOf(problem: Problem) {
-  const place = { selected: problem.activity ? [problem.activity] : [], field: problem.field?.join(".") };
-  return resourceUrl(resourceOf(problem)) + formatPlace(place);
-}
 
 function titleOf(problem: Problem, within?: ResourceId) {
   const resource = resourceOf(problem);

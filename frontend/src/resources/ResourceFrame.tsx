@@ -1,9 +1,11 @@
 import { Badge } from "@mantine/core";
-import { IconPencil, IconTrash } from "@tabler/icons-react";
+import { IconHistory, IconPencil, IconTrash } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { JsonEditor } from "../json/JsonEditor";
 import { ProblemList, problemsOf } from "../problems/ProblemList";
 import { useProblems } from "../problems/useProblems";
+import { UsagesButton } from "../search/UsagesButton";
+import { historyUrl, navigate } from "../shell/routes";
 import { IconButton } from "../ui/IconButton";
 import layout from "../ui/layout.module.css";
 import { SidePane } from "../ui/SidePane";
@@ -34,6 +36,8 @@ export function ResourceFrame({ file, label, actions, below, children }: Props) 
           {label} {kindOf(file.kind).noun}
         </Badge>
         {actions}
+        <UsagesButton kind={file.kind} name={file.name} />
+        <IconButton label="History" icon={IconHistory} onClick={() => navigate(historyUrl(file))} />
         <IconButton label="Rename" icon={IconPencil} onClick={() => askToRename(file)} />
         <IconButton label="Delete" icon={IconTrash} onClick={() => askToDelete(file)} />
       </div>

@@ -5,12 +5,15 @@ import { resourceUrl } from "../shell/routes";
 import { kindOf } from "./kinds";
 import classes from "./resources.module.css";
 
-type Props = { resource: ResourceId } & Pick<ComponentProps<"a">, "aria-current" | "title">;
+type Props = { resource: ResourceId } & Pick<
+  ComponentProps<"a">,
+  "aria-current" | "title" | "href" | "onAuxClick"
+>;
 
-export function ResourceLink({ resource, ...props }: Props) {
+export function ResourceLink({ resource, href = resourceUrl(resource), ...props }: Props) {
   const { icon: Glyph } = kindOf(resource.kind);
   return (
-    <Link className={classes.link} href={resourceUrl(resource)} title={resource.name} {...props}>
+    <Link className={classes.link} href={href} title={resource.name} {...props}>
       <Glyph size={15} stroke={1.7} aria-hidden />
       <span>{resource.name}</span>
     </Link>

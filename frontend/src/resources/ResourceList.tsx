@@ -1,102 +1,76 @@
-import { Menu, Text } from "@mantine/core";
-import {
-  IconAlertTriangleFilled,
-  IconFileExport,
-  IconFileImport,
-  IconPlus,
-  IconUpload,
-} from "@tabler/icons-react";
-import { useRef, useState } from "react";
+import { Text } from "@mantine/core";
+import { IconAlertTriangleFilled, IconWorld } from "@tabler/icons-react";
+import { type KeyboardEvent, useEffect, useMemo, useState } from "react";
 import { Link } from "wouter";
 import { useFactory } from "../api/queries";
-import { askToUpload } from "../exploring/uploading";
 import { matches, sameName } from "../json/names";
-import { navigate, resourceUrl } from "../shell/routes";
-import { download } from "../transfer/ExportMenu";
-import { askToImport } from "../transfer/importing";
-import { IconButton } from "../ui/IconButton";
+import { enterListByArrow } from "../shell/arrows";
+import { GLOBAL_PARAMETERS_URL, navigate, resourceAt, resourceUrl, useRoute } from "../shell/routes";
+import layout from "../ui/layout.module.css";
 import { SearchInput } from "../ui/SearchInput";
-import { askToCreate } from "./dialogs";
-import { kindOf, MAIN_KINDS } from "./kinds";
-import { ResourceGroup } from "./ResourceGroup";
+import { keyOf } from "../workspace/store";
+import { reveal, useFolders } from "./folders";
+import { ResourceTree } from "./ResourceTree";
 import classes from "./resources.module.css";
-
-const CREATABLE = ["pipeline", "dataset", "linkedService"];
+import { folderKey, treeRows } from "./tree";
 
 export function ResourceList() {
-  const { name, resources, broken } = useFactory();
+  const { resources, broken } = useFactory();
+  const { isOpen, empty } = useFolders();
   const [search, setSearch] = useState("");
-  const input = useRef<HTMLInputElement>(null);
+  const rows = useMemo(() => {
+    const found = resources.filter((resource) => matches(search, resource.name, resource.folder));
+    return treeRows(
+      found,
+      search ? [] : empty,
+      (folder) => !!search || (isOpen[folderKey(folder)] ?? !folder.path),
+    );
+  }, [resources, search, empty, isOpen]);
 
-  const found = resources.filter((resource) => matches(search, resource.name, resource.folder));
-  const byKind = Map.groupBy(found, (resource) => resource.kind);
-  const kinds = [...new Set([...MAIN_KINDS.keys(), ...byKind.keys()])].filter((kind) => byKind.has(kind));
+  const open = resourceAt(useRoute());
+  const currentKey = open && keyOf(open);
+  const current = resources.find((resource) => keyOf(resource) === currentKey);
+  useEffect(() => {
+    if (current) reveal({ kind: current.kind, path: current.folder });
+  }, [current]);
 
-  function openFirst() {
-    const first = kinds.flatMap((kind) => byKind.get(kind) ?? [])[0];
-    if (!search || !first) return;
-    navigate(resourceUrl(found.find((resource) => sameName(resource.name, search)) ?? first));
+  function openFirstOnEnter(event: KeyboardEvent<HTMLInputElement>) {
+    enterListByArrow(event);
+    const found = rows.flatMap((row) => row.resource ?? []);
+    const first = found.find((resource) => sameName(resource.name, search)) ?? found[0];
+    if (event.key !== "Enter" || !search || !first) return;
+    navigate(resourceUrl(first));
     setSearch("");
-    input.current?.blur();
+    event.currentTarget.blur();
   }
 
   return (
-    <nav className={classes.list} aria-label="Resources">
-      <header>
-        <Link href="/" title={name}>
-          {name}
-        </Link>
-        <IconButton label="Import" icon={IconFileImport} onClick={askToImport} />
-        <IconButton label="Export the factory" icon={IconFileExport} onClick={() => download({})} />
-        <Menu position="bottom-start">
-          <Menu.Target>
-            <IconButton label="New" icon={IconPlus} />
-          </Menu.Target>
-          <Menu.Dropdown>
-            {CREATABLE.map((kind) => {
-              const { noun, icon: Glyph } = kindOf(kind);
-              return (
-                <Menu.Item key={kind} leftSection={<Glyph size={15} />} onClick={() => askToCreate(kind)}>
-                  New {noun}
-                </Menu.Item>
-              );
-            })}
-            <Menu.Divider />
-            <Menu.Item leftSection={<IconUpload size={15} />} onClick={askToUpload}>
-              Upload data files
-            </Menu.Item>
-          </Menu.Dropdown>
-        </Menu>
-      </header>
+    <nav className={layout.column} aria-label="Resources">
       <SearchInput
-        ref={input}
         m={8}
         label="Search resources"
         value={search}
         onChange={setSearch}
-        onKeyDown={({ key }) => key === "Enter" && openFirst()}
+        onKeyDown={openFirstOnEnter}
       />
-      <div className={classes.groups}>
-        {kinds.map((kind) => (
-          <ResourceGroup
-            key={kind}
-            title={kindOf(kind).heading}
-            resources={byKind.get(kind) ?? []}
-            expanded={!!search}
-          />
-        ))}
-        {!found.length && (
-          <Text size="xs" c="dimmed" p={6}>
-            {search ? "Nothing has that name." : "Nothing here yet. Press + to make a pipeline."}
-          </Text>
-        )}
-      </div>
-      {broken.length > 0 && (
-        <Link href="/" className={classes.link}>
-          <IconAlertTriangleFilled size={15} color="var(--caution)" />
-          <span>{broken.length === 1 ? "1 file" : `${broken.length} files`} cannot be read</span>
-        </Link>
+      {!rows.length && (
+        <Text size="xs" c="dimmed" px={12}>
+          {search ? "Nothing has that name." : "Nothing here yet. Press + to make a pipeline."}
+        </Text>
       )}
+      <ResourceTree rows={rows} currentKey={currentKey} />
+      <div className={classes.foot}>
+        {broken.length > 0 && (
+          <Link href="/" className={classes.link}>
+            <IconAlertTriangleFilled size={15} color="var(--caution)" />
+            <span>{broken.length === 1 ? "1 file" : `${broken.length} files`} cannot be read</span>
+          </Link>
+        )}
+        <Link href={GLOBAL_PARAMETERS_URL} className={classes.link}>
+          <IconWorld size={15} stroke={1.7} />
+          <span>Global parameters</span>
+        </Link>
+      </div>
     </nav>
   );
 }

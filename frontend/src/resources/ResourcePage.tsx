@@ -1,12 +1,14 @@
-import { EmptyState } from "@mantine/core";
+import { Button, EmptyState } from "@mantine/core";
 import { IconFileUnknown } from "@tabler/icons-react";
 import { useFactory } from "../api/queries";
 import type { ResourceId } from "../api/types";
 import { ConnectionPage } from "../connections/ConnectionPage";
 import { EnvironmentPage } from "../environments/EnvironmentPage";
+import { GlobalParameters } from "../globals/GlobalParameters";
 import { textAt } from "../json/json";
 import { sameName } from "../json/names";
 import { PipelinePage } from "../pipeline/PipelinePage";
+import { historyUrl, navigate } from "../shell/routes";
 import { describeBroken } from "../transfer/importing";
 import { Pending } from "../ui/Pending";
 import type { OpenFile } from "../workspace/store";
@@ -34,12 +36,21 @@ function Absent({ kind, name }: ResourceId) {
         `There is no ${kindOf(kind).noun} called "${name}"`,
         "It may have been renamed or deleted. Choose another from the list.",
       ];
-  return <EmptyState mt={120} icon={<IconFileUnknown />} title={title} description={description} />;
+  return (
+    <EmptyState mt={120} icon={<IconFileUnknown />} title={title} description={description}>
+      <EmptyState.Actions>
+        <Button variant="default" onClick={() => navigate(historyUrl({ kind, name }))}>
+          See its history
+        </Button>
+      </EmptyState.Actions>
+    </EmptyState>
+  );
 }
 
 function Editor({ file }: { file: OpenFile }) {
   if (file.kind === "pipeline") return <PipelinePage pipeline={file} />;
   if (file.kind === "environment") return <EnvironmentPage file={file} />;
+  if (file.kind === "factory") return <GlobalParameters file={file} />;
   if (file.kind === "dataset" || file.kind === "linkedService") return <ConnectionPage file={file} />;
   return <ResourceFrame file={file} label={textAt(file.draft, ["properties", "type"])} />;
 }

@@ -1,15 +1,12 @@
+import { api, body } from "../api/client";
 import type { ResourceId } from "../api/types";
 import type { JsonObject } from "../json/json";
 import { inheritDebugRun } from "../runs/useDebugRun";
-import { parseRoute, resourceUrl } from "../shell/routes";
+import { isOpen, resourceUrl } from "../shell/routes";
+import { renameTab } from "../shell/tabs";
 import { perform, rename } from "../workspace/history";
 import { load, postChanges } from "../workspace/saving";
 import { keyOf, useWorkspace } from "../workspace/store";
-
-function isOpen(resource: ResourceId) {
-  const route = parseRoute(location.pathname);
-  return route.page === "resource" && keyOf(route.resource) === keyOf(resource);
-}
 
 export function createResource({ kind, name }: ResourceId, document: JsonObject) {
   return perform(
@@ -24,6 +21,7 @@ export function createResource({ kind, name }: ResourceId, document: JsonObject)
 export function renameResource({ kind, name }: ResourceId, newName: string) {
   return rename({ kind, name, newName }, () => {
     if (kind === "pipeline") inheritDebugRun(newName, name);
+    renameTab({ kind, name }, newName);
     return isOpen({ kind, name }) ? resourceUrl({ kind, name: newName }) + location.search : undefined;
   });
 }
@@ -34,5 +32,15 @@ export async function deleteResource({ kind, name }: ResourceId) {
   await perform(
     () => postChanges([{ kind, name, etag: etag() }]),
     () => (isOpen({ kind, name }) ? "/" : undefined),
+  );
+}
+
+export function duplicateResource({ kind, name }: ResourceId, newName: string) {
+  return perform(
+    () => body(api.POST("/api/duplicate/", { body: { kind, name, newName } })),
+    () => {
+      if (kind === "pipeline") inheritDebugRun(newName);
+      return resourceUrl({ kind, name: newName });
+    },
   );
 }

@@ -3,22 +3,25 @@ import { modals } from "@mantine/modals";
 import { catalogQuery, factoryQuery, queryClient } from "../api/queries";
 import type { Family, ResourceId } from "../api/types";
 import { NewConnection } from "../connections/NewConnection";
-import type { JsonObject } from "../json/json";
+import { type JsonObject, setAt } from "../json/json";
 import { unusedName } from "../json/names";
 import { DialogForm } from "../ui/DialogForm";
 import { NameForm } from "../ui/NameForm";
-import { createResource, deleteResource, renameResource } from "./actions";
+import { createResource, deleteResource, duplicateResource, renameResource } from "./actions";
 import { kindOf } from "./kinds";
 import { Related } from "./Related";
+
+export const CREATABLE = ["pipeline", "dataset", "linkedService"];
 
 const EMPTY_PIPELINE = { activities: [], annotations: [] };
 
 interface Wishes {
   family?: Family | null;
+  folder?: string;
   onCreated?: (name: string) => void;
 }
 
-export async function askToCreate(kind: string, { family, onCreated }: Wishes = {}) {
+export async function askToCreate(kind: string, { family, folder, onCreated }: Wishes = {}) {
   const { resources } = await queryClient.ensureQueryData(factoryQuery);
   const catalog = await queryClient.ensureQueryData(catalogQuery);
   const types = catalog.resources.filter((type) => type.kind === kind && (!family || type.family === family));
@@ -28,7 +31,8 @@ export async function askToCreate(kind: string, { family, onCreated }: Wishes = 
   );
 
   async function create(name: string, template: JsonObject = { properties: EMPTY_PIPELINE }) {
-    await createResource({ kind, name }, { name, ...template });
+    const filed = setAt(template, ["properties", "folder"], folder ? { name: folder } : undefined);
+    await createResource({ kind, name }, { name, ...(filed as JsonObject) });
     onCreated?.(name);
   }
 
@@ -48,6 +52,20 @@ export function askToRename(resource: ResourceId) {
     title: `Rename ${resource.name}`,
     children: (
       <NameForm action="Rename" initial={resource.name} onSubmit={(name) => renameResource(resource, name)} />
+    ),
+  });
+}
+
+export async function askToDuplicate(resource: ResourceId) {
+  const { resources } = await queryClient.ensureQueryData(factoryQuery);
+  const initial = unusedName(
+    `${resource.name}_copy`,
+    resources.map((each) => each.name),
+  );
+  modals.open({
+    title: `Duplicate ${resource.name}`,
+    children: (
+      <NameForm action="Duplicate" initial={initial} onSubmit={(name) => duplicateResource(resource, name)} />
     ),
   });
 }

@@ -7,6 +7,7 @@ import {
   IconStack2,
   IconTable,
   IconTransform,
+  IconWorld,
 } from "@tabler/icons-react";
 import type { Family, ResourceSummary } from "../api/types";
 
@@ -28,7 +29,7 @@ export const MAIN_KINDS = new Map<string, Partial<Kind>>([
   ],
   ["trigger", { icon: IconBolt }],
   ["environment", { icon: IconStack2 }],
-  ["factory", { heading: "Factory" }],
+  ["factory", { heading: "Factory", icon: IconWorld }],
 ]);
 
 const capitalise = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);

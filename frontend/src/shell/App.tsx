@@ -1,9 +1,9 @@
 import { Splitter } from "@mantine/core";
 import { CommandPalette } from "../commands/CommandPalette";
 import { EnvironmentSwitcher } from "../environments/EnvironmentSwitcher";
+import { GlobalParametersPage } from "../globals/GlobalParametersPage";
 import { RunPage } from "../monitor/RunPage";
 import { RunsPage } from "../monitor/RunsPage";
-import { ResourceList } from "../resources/ResourceList";
 import { ResourcePage } from "../resources/ResourcePage";
 import { HistoryPage } from "../revisions/HistoryPage";
 import { ImportAnywhere } from "../transfer/ImportAnywhere";
@@ -11,10 +11,12 @@ import layout from "../ui/layout.module.css";
 import { SaveControls } from "../workspace/SaveControls";
 import { keyOf } from "../workspace/store";
 import { UnsavedGuard } from "../workspace/UnsavedGuard";
+import { useLiveFolder } from "../workspace/useLiveFolder";
 import { Boundary } from "./Boundary";
 import { OpenTabs } from "./OpenTabs";
 import { Rail } from "./Rail";
-import { type Route, resourceAt, useRoute } from "./routes";
+import { isMonitor, type Route, resourceAt, useRoute } from "./routes";
+import { Sidebar } from "./Sidebar";
 import { StartPage } from "./StartPage";
 import classes from "./shell.module.css";
 import { useFactoryCommands } from "./useFactoryCommands";
@@ -22,7 +24,8 @@ import { useFactoryCommands } from "./useFactoryCommands";
 export function App() {
   const route = useRoute();
   useFactoryCommands(route);
-  const isMonitoring = route.page === "runs" || route.page === "run";
+  useLiveFolder();
+  const isMonitoring = isMonitor(route);
   return (
     <div className={layout.column}>
       <UnsavedGuard />
@@ -39,8 +42,8 @@ export function App() {
 function Authoring({ route }: { route: Route }) {
   return (
     <Splitter flex={1} miw={0} h="100%" lineSize={1} withHandle={false} handleColor="var(--border)">
-      <Splitter.Pane defaultSize="224px" min="150px" max="520px">
-        <ResourceList />
+      <Splitter.Pane defaultSize="224px" min="180px" max="640px">
+        <Sidebar />
       </Splitter.Pane>
       <Splitter.Pane defaultSize={100} className={layout.column}>
         <div className={classes.tabBar}>
@@ -61,6 +64,7 @@ function Page({ route }: { route: Route }) {
       <Boundary key={key}>
         {route.page === "resource" && <ResourcePage resource={route.resource} />}
         {route.page === "history" && <HistoryPage resource={route.resource} />}
+        {route.page === "globalParameters" && <GlobalParametersPage />}
         {route.page === "run" && <RunPage runId={route.runId} />}
         {route.page === "runs" && <RunsPage />}
         {route.page === "start" && <StartPage />}

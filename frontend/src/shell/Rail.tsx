@@ -1,13 +1,13 @@
 import { useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
 import { IconActivity, IconCommand, IconLogout, IconMoon, IconPencil, IconSun } from "@tabler/icons-react";
-import { type FormEvent, useEffect, useRef } from "react";
+import { type FormEvent, useEffect } from "react";
 import { Link } from "wouter";
 import { renewCsrfToken } from "../api/client";
 import { shortcutOf } from "../commands/keys";
 import { runCommand, useCommand } from "../commands/useCommand";
 import { IconButton } from "../ui/IconButton";
 import { attempt } from "../ui/notify";
-import { currentUrl, navigate } from "./routes";
+import { rememberAuthoring, returnToAuthoring } from "./panes";
 import classes from "./shell.module.css";
 
 function signOut(event: FormEvent<HTMLFormElement>) {
@@ -23,9 +23,8 @@ export function Rail({ isMonitoring }: { isMonitoring: boolean }) {
   const { toggleColorScheme } = useMantineColorScheme();
   const isDark = useComputedColorScheme() === "dark";
   useCommand("theme", toggleColorScheme);
-  const lastAuthored = useRef("/");
   useEffect(() => {
-    if (!isMonitoring) lastAuthored.current = currentUrl();
+    if (!isMonitoring) rememberAuthoring();
   });
 
   return (
@@ -37,7 +36,7 @@ export function Rail({ isMonitoring }: { isMonitoring: boolean }) {
         type="button"
         className={classes.section}
         aria-current={!isMonitoring}
-        onClick={() => isMonitoring && navigate(lastAuthored.current)}
+        onClick={returnToAuthoring}
       >
         <IconPencil size={19} stroke={1.7} /> Author
       </button>

@@ -1,5 +1,6 @@
 import { useLocationProperty } from "wouter/use-browser-location";
 import type { ResourceId } from "../api/types";
+import { keyOf } from "../workspace/store";
 
 export { navigate } from "wouter/use-browser-location";
 
@@ -37,6 +38,13 @@ export function parseRoute(pathname: string): Route {
 
 /** The resource that a page is about, if it is about one. */
 export const resourceAt = (route: Route) => ("resource" in route ? route.resource : undefined);
+
+export const isMonitor = ({ page }: Route) => page === "runs" || page === "run";
+
+export function isOpen(resource: ResourceId) {
+  const route = parseRoute(location.pathname);
+  return route.page === "resource" && keyOf(route.resource) === keyOf(resource);
+}
 
 function decode(segment: string) {
   try {

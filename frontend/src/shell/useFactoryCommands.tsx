@@ -1,11 +1,14 @@
 import { factoryQuery, queryClient } from "../api/queries";
+import type { ResourceId } from "../api/types";
 import { choose } from "../commands/choosing";
 import { useCommand } from "../commands/useCommand";
+import { currentPlace } from "../pipeline/place";
 import { askToCreate } from "../resources/dialogs";
 import { kindOf } from "../resources/kinds";
 import { download } from "../transfer/ExportMenu";
 import { askToImport } from "../transfer/importing";
-import { historyUrl, navigate, type Route, resourceAt, resourceUrl } from "./routes";
+import { showPane, showUsages } from "./panes";
+import { GLOBAL_PARAMETERS_URL, historyUrl, navigate, type Route, resourceAt, resourceUrl } from "./routes";
 
 async function chooseResource() {
   const { resources } = await queryClient.ensureQueryData(factoryQuery);
@@ -24,6 +27,12 @@ async function chooseResource() {
   choose("Open a resource", choices);
 }
 
+/** Of the selected activity, or else of the resource. */
+function showUsagesIn(resource: ResourceId) {
+  const [activity] = currentPlace().selected ?? [];
+  showUsages(activity ? { kind: "activity", name: activity, owner: resource } : resource);
+}
+
 /** The commands that work on every page. */
 export function useFactoryCommands(route: Route) {
   const resource = resourceAt(route);
@@ -33,6 +42,14 @@ export function useFactoryCommands(route: Route) {
   useCommand("newLinkedService", () => askToCreate("linkedService"));
   useCommand("import", askToImport);
   useCommand("export", () => download({}));
+  useCommand("searchEverything", () => showPane("Search"));
+  useCommand("problems", () => showPane("Problems"));
+  useCommand(
+    "whereUsed",
+    () => resource && showUsagesIn(resource),
+    !!resource && resource.kind !== "environment",
+  );
+  useCommand("globalParameters", () => navigate(GLOBAL_PARAMETERS_URL));
   useCommand("monitor", () => navigate("/runs"));
   useCommand("history", () => resource && navigate(historyUrl(resource)), route.page === "resource");
 }

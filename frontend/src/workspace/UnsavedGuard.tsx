@@ -2,7 +2,8 @@ import { Alert, Button, Group } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { IconAlertTriangle } from "@tabler/icons-react";
 import { attempt } from "../ui/notify";
-import { discardUnsaved, isStale, overwrite, saveNow } from "./saving";
+import { Clashes } from "./Clashes";
+import { clashesOf, discardUnsaved, saveNow } from "./saving";
 import { useWorkspace } from "./store";
 
 /** Stands between unsaved edits and their loss: asks before the page closes, and says when saving fails. */
@@ -16,18 +17,19 @@ export function UnsavedGuard() {
   });
 
   if (!failure) return null;
-  const isConflict = isStale(failure);
+  const clashes = clashesOf(failure);
+  if (clashes.length) return <Clashes clashes={clashes} />;
   return (
     <Alert color="red" radius={0} py={8} flex="none" icon={<IconAlertTriangle />}>
       <Group gap="xs">
         <span style={{ flex: 1 }}>
           <b>Your latest edits are not saved.</b> {failure.message}
         </span>
-        <Button color="red" onClick={() => attempt("Cannot save", isConflict ? overwrite : saveNow)}>
-          {isConflict ? "Keep my version" : "Try again"}
+        <Button color="red" onClick={saveNow}>
+          Try again
         </Button>
         <Button variant="default" onClick={() => attempt("Cannot read the file", discardUnsaved)}>
-          {isConflict ? "Load the version on disk" : "Discard my edits"}
+          Discard my edits
         </Button>
       </Group>
     </Alert>

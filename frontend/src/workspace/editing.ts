@@ -27,8 +27,12 @@ export function editorOf({ kind, name }: ResourceId) {
     set(path, value);
     async function follow() {
       const reply = await complete(sent);
-      const fill = (document: Json) =>
-        setAt(document, part.path, merged(at(document, part.path), sent, reply));
+      const fill = (document: Json) => {
+        const now = at(document, part.path);
+        // Someone else's change may have put another activity there meanwhile.
+        const isSamePart = at(now, ["name"]) === at(sent, ["name"]);
+        return isSamePart ? setAt(document, part.path, merged(now, sent, reply)) : document;
+      };
       update(fill, gestureAt(path));
     }
     attempt("Cannot fill in the settings that follow", () => inTurn(follow));

@@ -4,7 +4,7 @@ import { api, body } from "../api/client";
 import type { Applied, Rename } from "../api/types";
 import { currentUrl, navigate } from "../shell/routes";
 import { attempt } from "../ui/notify";
-import { accept, afterSaving, isStale, postChanges, remember } from "./saving";
+import { accept, afterSaving, inverseOf, isStale, postChanges, remember } from "./saving";
 import { useWorkspace } from "./store";
 
 const { getState, setState } = useWorkspace;
@@ -20,7 +20,7 @@ export function perform<T extends Applied>(
     const applied = await operation();
     accept(applied);
     goTo(destination?.(applied), how);
-    if (applied.inverse.length) remember({ changes: applied.inverse, url, reverseUrl: currentUrl() });
+    if (applied.inverse.length) remember({ changes: inverseOf(applied), url, reverseUrl: currentUrl() });
     return applied;
   });
 }
@@ -39,17 +39,17 @@ function travel(from: "undo" | "redo", to: "undo" | "redo") {
     if (!step) return;
     const drop = () => setState((state) => ({ [from]: state[from].slice(0, -1) }));
     const applied = await postChanges(step.changes).catch((error) => {
-      // A step whose file was changed outside can never apply, and would bar the way to older ones.
+      // A step that clashes with someone else's change would bar the way to older ones.
       if (isStale(error)) drop();
       throw error;
     });
     if (getState().unsaved.length) {
       // An edit finds its activity by position, which the step may have changed. So the step gives way.
-      accept(await postChanges(applied.inverse));
+      accept(await postChanges(inverseOf(applied)));
       throw new Error("You made another edit meanwhile, which is kept.");
     }
     drop();
-    const reverse = { changes: applied.inverse, url: step.reverseUrl, reverseUrl: step.url };
+    const reverse = { changes: inverseOf(applied), url: step.reverseUrl, reverseUrl: step.url };
     setState((state) => ({ [to]: [...state[to], reverse] }));
     accept(applied);
     goTo(step.url, { replace: true });

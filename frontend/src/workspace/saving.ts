@@ -2,14 +2,16 @@
 
 import { ApiError, api, body } from "../api/client";
 import { FROM_FILES, queryClient } from "../api/queries";
-import type { Applied, Change, ResourceId, Versioned } from "../api/types";
-import type { Json } from "../json/json";
-import { currentUrl } from "../shell/routes";
+import type { Applied, Change, Clash, ResourceId, Side, Versioned } from "../api/types";
+import { type Json, listAt, pretty } from "../json/json";
+import { currentUrl, isOpen } from "../shell/routes";
 import { applyEdits, type Edit, type HistoryStep, keyOf, type OpenFile, useWorkspace } from "./store";
 
 const TYPING_PAUSE_MS = 400;
 const RETRY_MS = 2000;
 const HISTORY_LENGTH = 200;
+/** The ETag of a version that never was on disk, so that the server merges whatever is made on it. */
+const NOT_ON_DISK = "merged";
 
 const { getState, setState } = useWorkspace;
 let queue: Promise<unknown> = Promise.resolve();
@@ -24,6 +26,9 @@ export function inTurn<T>(task: () => Promise<T>): Promise<T> {
 export const postChanges = (changes: Change[]) => body(api.POST("/api/changes/", { body: { changes } }));
 
 export const isStale = (error: unknown) => error instanceof ApiError && [409, 412].includes(error.status);
+
+export const clashesOf = (error: unknown) =>
+  (error instanceof ApiError ? listAt(error.body, ["clashes"]) : []) as unknown as Clash[];
 
 /** Shows the edits at once and saves them as one undo step. */
 export function edit(edits: Edit[], gesture?: string) {
@@ -61,7 +66,7 @@ function saveIn(delay: number) {
 }
 
 async function saveNext() {
-  const { unsaved, failure } = getState();
+  const { unsaved, failure, choices } = getState();
   // After a failure all steps go together, since a later edit may be what repairs an earlier one.
   const steps = failure ? unsaved : unsaved.slice(0, 1);
   const edits = steps.flatMap((step) => step.edits);
@@ -69,22 +74,37 @@ async function saveNext() {
   setState({
     unsaved: unsaved.map((step) => (steps.includes(step) ? { ...step, gesture: undefined } : step)),
   });
-  const changes = touched(edits).map(({ kind, name, etag, saved }) => {
-    return { kind, name, etag, document: applyEdits({ kind, name }, saved, edits) } as Change;
+  const sent = touched(edits).map((file) => ({ ...file, draft: applyEdits(file, file.saved, edits) }));
+  const changes = sent.map(({ kind, name, etag, saved, draft }) => {
+    return { kind, name, etag, document: draft, base: saved ?? {}, choices } as Change;
   });
   try {
     const applied = await postChanges(changes);
-    setState((state) => ({ unsaved: state.unsaved.slice(steps.length), failure: null }));
-    const wroteAnything = applied.resources.some(
-      (file) => file.etag !== getState().files.get(keyOf(file))?.etag,
-    );
-    accept(applied);
-    if (wroteAnything) remember({ changes: applied.inverse, url, reverseUrl: url });
+    setState((state) => ({ unsaved: state.unsaved.slice(steps.length), failure: null, choices: {} }));
+    const wroteAnything = sent.some((file) => pretty(file.draft) !== pretty(file.saved));
+    accept({ ...applied, resources: applied.resources.map((file) => keepingEditsInPlace(file, sent)) });
+    if (wroteAnything) remember({ changes: inverseOf(applied), url, reverseUrl: url });
   } catch (error) {
     setState({ failure: error as Error });
     if (!(error instanceof ApiError) || error.status >= 500) saveIn(RETRY_MS);
     throw new Error(`Your edits are not saved. ${(error as Error).message}`);
   }
+}
+
+/**
+ * An edit finds its activity by position, which a merge may have changed. So while more edits wait, they
+ * stay on the version that was sent, and the merged one is shown once the last of them is saved.
+ */
+function keepingEditsInPlace(written: Versioned, sent: OpenFile[]): Versioned {
+  const mine = sent.find((file) => keyOf(file) === keyOf(written));
+  if (!mine || !isEdited(written) || pretty(mine.draft) === pretty(written.document)) return written;
+  return { ...written, etag: NOT_ON_DISK, document: mine.draft as Versioned["document"] };
+}
+
+/** With the documents that it starts from, so that it takes back nothing that others change later. */
+export function inverseOf({ inverse, resources }: Applied): Change[] {
+  const documents = new Map(resources.map((file) => [keyOf(file), file.document]));
+  return inverse.map((change) => ({ ...change, base: documents.get(keyOf(change)) }));
 }
 
 export function accept(applied: Applied) {
@@ -96,29 +116,26 @@ export function remember(step: HistoryStep) {
   setState(({ undo }) => ({ undo: [...undo.slice(1 - HISTORY_LENGTH), step], redo: [] }));
 }
 
-/** Reads a file again, unless it has unsaved edits: those must meet the ETag they were made against. */
+/** Reads a file again, unless it is being edited: what has changed is then merged in when it is saved. */
 export function load(resource: ResourceId) {
   return inTurn(async () => {
     const file = await read(resource);
-    const isEdited = unsavedFiles().some((each) => keyOf(each) === keyOf(file));
-    if (!isEdited && file.etag !== getState().files.get(keyOf(file))?.etag) receive([file]);
+    const known = getState().files.get(keyOf(file));
+    const isHeld = isEdited(file) || (getState().unparsed > 0 && isOpen(file));
+    if (!known || (!isHeld && file.etag !== known.etag)) receive([file]);
     return null;
   });
 }
 
-/** Ends a conflict by writing the user's version over the one on disk. */
-export async function overwrite() {
-  await inTurn(async () => {
-    const rebased = unsavedFiles().map(async (file) => ({ ...file, etag: (await read(file)).etag }));
-    setState({ files: withFiles(getState().files, await Promise.all(rebased)) });
-  });
-  await saveNow();
+export function settle(choices: Record<string, Side>) {
+  setState((state) => ({ choices: { ...state.choices, ...choices } }));
+  return saveNow();
 }
 
 export function discardUnsaved() {
   return inTurn(async () => {
     const resources = await Promise.all(unsavedFiles().map(read));
-    setState({ unsaved: [], failure: null });
+    setState({ unsaved: [], failure: null, choices: {} });
     accept({ resources, inverse: [] });
   });
 }
@@ -143,6 +160,8 @@ function receive(resources: Versioned[]) {
 const unsavedEdits = () => getState().unsaved.flatMap((step) => step.edits);
 
 const unsavedFiles = () => touched(unsavedEdits());
+
+const isEdited = (file: ResourceId) => unsavedEdits().some((each) => keyOf(each) === keyOf(file));
 
 const touched = (edits: Edit[]) =>
   [...new Set(edits.map(keyOf))].flatMap((key) => getState().files.get(key) ?? []);

@@ -1,10 +1,10 @@
 import { create } from "zustand";
-import type { Change, ResourceId } from "../api/types";
+import type { Change, ResourceId, Side } from "../api/types";
 import type { Json } from "../json/json";
 
 export interface OpenFile extends ResourceId {
   etag: string | null;
-  /** What the server has. Null when there is no such file. */
+  /** What the server had when the unsaved edits began. Null when there is no such file. */
   saved: Json;
   /** `saved` with the unsaved edits: what the user sees. */
   draft: Json;
@@ -35,6 +35,8 @@ interface Workspace {
   unsaved: UnsavedStep[];
   /** Why the unsaved steps could not be saved. */
   failure: Error | null;
+  /** How the user has settled the clashes that kept them from being saved, by id. */
+  choices: Record<string, Side>;
   /** How many editors show text that does not parse, and so cannot be saved. */
   unparsed: number;
   undo: HistoryStep[];
@@ -45,6 +47,7 @@ export const useWorkspace = create<Workspace>(() => ({
   files: new Map(),
   unsaved: [],
   failure: null,
+  choices: {},
   unparsed: 0,
   undo: [],
   redo: [],

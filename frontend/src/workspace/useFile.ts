@@ -3,11 +3,13 @@ import type { ResourceId } from "../api/types";
 import { load } from "./saving";
 import { keyOf, useWorkspace } from "./store";
 
-/** A file with its unsaved edits. It is read again when it is opened and when the window comes back. */
+export const OPEN_FILE = "file";
+
+/** A file with its unsaved edits. It is read again when it is opened, and when the folder changes. */
 export function useFile(resource: ResourceId, enabled = true) {
   const key = keyOf(resource);
   const { error } = useQuery({
-    queryKey: ["file", key],
+    queryKey: [OPEN_FILE, key],
     queryFn: () => load(resource),
     enabled,
   });
