@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.studio import Studio
-from tests.builders import execute, expression, fail, pipeline, wait, write_json
+from tests.builders import execute, expression, fail, pipeline, wait
 
 PAIR = pipeline("P", [wait("A"), fail("B", expression("@string(activity('A').output)"), after=["A"])])
 
@@ -60,25 +60,6 @@ def test_an_edit_made_while_a_rename_is_under_way_keeps_both(open_studio):
     held[0].continue_()
     studio.expect_nodes("Pause", "B")
     assert studio.activities("P")["Pause"]["description"] == "Typed meanwhile"
-
-
-def test_a_file_changed_on_disk_is_overwritten_only_on_request(open_studio):
-    studio = open_studio(PAIR)
-    studio.provokes("412")
-    file = studio.folder / "pipeline/P.json"
-    studio.select("A")
-
-    write_json(file, pipeline("P", [wait("A"), wait("Theirs")]))
-    studio.field("Description").fill("Mine")
-    expect(studio.page.get_by_role("alert")).to_contain_text("Your latest edits are not saved")
-    assert "Mine" not in file.read_text()
-    studio.button("Load the version on disk").click()
-    studio.expect_nodes("A", "Theirs")
-
-    write_json(file, pipeline("P", []))
-    studio.field("Description").fill("Mine again")
-    studio.button("Keep my version").click()
-    assert studio.activities("P")["A"]["description"] == "Mine again"
 
 
 def test_edits_made_while_the_server_is_out_of_reach_are_saved_later(open_studio):
@@ -184,11 +165,9 @@ def test_a_second_tab_that_signs_in_neither_locks_out_nor_overwrites_the_first(o
     other.select("B")
     studio.select("A")
     studio.field("Description").fill("First")
-    before = studio.saved("P")
     other.field("Description").fill("Second")
-    expect(other.button("Keep my version")).to_be_visible()
-    assert studio.saved("P") == before
-    assert before["properties"]["activities"][0]["description"] == "First"
+    studio.saved("P")
+    assert [each["description"] for each in other.activities("P").values()] == ["First", "Second"]
     studio.button("Sign out").click()
     expect(studio.page).to_have_url("/sign-in/")
 

@@ -15,7 +15,7 @@ def test_search_theme_and_signing_out(open_studio):
     )
     expect(link).to_be_hidden()
     page.keyboard.press("Control+k")
-    page.keyboard.type("night")
+    studio.field("Open a resource").fill("night")
     page.keyboard.press("Enter")
     studio.expect_nodes("Found")
     expect(link).to_have_attribute("aria-current", "page")
