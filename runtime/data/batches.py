@@ -16,15 +16,14 @@ from runtime.access.errors import ActivityError
 from runtime.data import time_text
 from runtime.data.documents import DECODER, Number, dump, exact_float, integer
 from runtime.data.strings import (
-    Part,
     between,
     bytes_of,
     concatenate,
+    interleave,
     replace_each,
     replace_where,
     scalar,
     spell_each,
-    wrapped,
 )
 from runtime.expressions import Json, JsonObject, text_of
 
@@ -187,11 +186,17 @@ def json_objects(table: pa.RecordBatch, ending: str = "") -> pa.Array:
     """The text of an object for each row."""
     if not table.num_columns:
         return pa.repeat(scalar("{}" + ending), len(table))
-    parts: list[Part] = []
+    constants = ["{"]
+    columns: list[pa.Array] = []
     for column, field in zip(table.columns, table.schema, strict=True):
-        parts.append(f"{',' if parts else '{'}{dump(field.name).decode()}:")
-        parts += wrapped(*((column, "") if holds_numbers(field) else _json_and_quote(column)), "null")
-    return concatenate([*parts, "}", ending])
+        text, quote = (column, "") if holds_numbers(field) else _json_and_quote(column)
+        if text.null_count:
+            text, quote = between(quote, text, quote).fill_null(scalar("null")), ""
+        constants[-1] += f"{',' * bool(columns)}{dump(field.name).decode()}:{quote}"
+        constants.append(quote)
+        columns.append(text)
+    constants[-1] += "}" + ending
+    return interleave(constants, columns)
 
 
 def _as_json(column: pa.Array) -> pa.Array:
@@ -225,8 +230,11 @@ def _json_floats(column: pa.Array) -> pa.Array:
     text = as_text(column)
     if (is_finite := pc.is_finite(column)).false_count:
         text = pc.if_else(is_finite, text, between('"', text, '"'))
-    is_whole = pc.equal(pc.floor(column), column)
-    return replace_where(text, is_whole, lambda whole: pc.replace_substring_regex(whole, r"^-?\d+$", r"\0.0"))
+    return replace_where(text, pc.equal(pc.floor(column), column), _with_point)
+
+
+def _with_point(whole: pa.Array) -> pa.Array:
+    return pc.if_else(pc.ascii_is_decimal(pc.ascii_ltrim(whole, "-")), between("", whole, ".0"), whole)
 
 
 def _json_collections(column: pa.Array) -> pa.Array:

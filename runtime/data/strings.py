@@ -1,6 +1,8 @@
 """Building text from Arrow strings, a whole column at a time."""
 
+from array import array
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -11,6 +13,8 @@ import pyarrow.compute as pc
 Part: TypeAlias = pa.Array | str
 
 _PAST_THE_END = 2**31
+# Few enough to stay in the processor's cache.
+_PIECES_AT_ONCE = 2**17
 
 
 def scalar(text: str) -> pa.Scalar:
@@ -29,8 +33,12 @@ def replace_each(column: pa.Array, replacements: Mapping[str, str]) -> pa.Array:
 
 def replace_where(column: pa.Array, chosen: pa.Array, replace: Callable[[pa.Array], pa.Array]) -> pa.Array:
     """`replace` gets only the chosen values."""
-    return (
-        pc.replace_with_mask(column, chosen, replace(column.filter(chosen))) if chosen.true_count else column
+    if not chosen.true_count:
+        return column
+    # Arrow replaces positions several times as fast as strings.
+    both = pa.concat_arrays([column, replace(column.filter(chosen))])
+    return both.take(
+        pc.replace_with_mask(pa.arange(0, len(column)), chosen, pa.arange(len(column), len(both)))
     )
 
 
@@ -48,13 +56,6 @@ def between(before: str, column: pa.Array, after: str) -> pa.Array:
     return column
 
 
-def wrapped(column: pa.Array, mark: str, null: str) -> list[Part]:
-    """The parts that give each value between two marks, and `null` for a null."""
-    if not column.null_count:
-        return [mark, column, mark]
-    return [between(mark, column, mark).fill_null(scalar(null))]
-
-
 def concatenate(parts: Iterable[Part]) -> pa.Array:
     """Row by row. A row with a null part is null."""
     merged: list[pa.Array | pa.Scalar] = []
@@ -62,6 +63,44 @@ def concatenate(parts: Iterable[Part]) -> pa.Array:
         group = list(run)
         merged += [scalar("".join(group))] if is_constant else group
     return pc.binary_join_element_wise(*merged, scalar(""))
+
+
+def interleave(constants: list[str], columns: list[pa.Array]) -> pa.Array:
+    """Each row's values, between one more constant than there are columns. No value may be null.
+
+    Taking the pieces in reading order lays them end to end, in half the time of `concatenate`.
+    """
+    fixed, width = pa.array(constants, pa.string()), len(constants) + len(columns)
+    step = _PIECES_AT_ONCE // width + 1
+    chunks = [fixed[:0]]
+    for start in range(0, len(columns[0]), step):
+        values = [column.slice(start, step) for column in columns]
+        rows = len(values[0])
+        pieces = pc.take(
+            pa.concat_arrays([fixed, *values]), _reading_order(len(columns), rows), boundscheck=False
+        )
+        _, offsets, data = pieces.buffers()
+        row_offsets = memoryview(offsets).cast("B").cast("i")[: rows * width + 1 : width].tobytes()
+        chunks.append(pa.StringArray.from_buffers(rows, pa.py_buffer(row_offsets), data))
+    return pa.concat_arrays(chunks)
+
+
+@lru_cache(maxsize=8)
+def _reading_order(columns: int, rows: int) -> pa.Array:
+    """Positions among the constants followed by each column."""
+    first_row = [at for column in range(columns) for at in (column, columns + 1 + column * rows)] + [columns]
+    starts, steps = (
+        pa.Array.from_buffers(pa.int32(), len(each) * rows, [None, pa.py_buffer(array("i", each) * rows)])
+        for each in (first_row, [0, 1] * columns + [0])
+    )
+    row_numbers = pc.list_parent_indices(pa.FixedSizeListArray.from_arrays(starts, len(first_row)))
+    return pc.add(starts, pc.multiply(steps, row_numbers))
+
+
+def count_byte(data: bytes, byte: bytes, end: int) -> int:
+    """Unlike `bytes.count`, it lets other threads run."""
+    values = pa.Array.from_buffers(pa.uint8(), end, [None, pa.py_buffer(data)])
+    return int(pc.equal(values, pa.scalar(ord(byte), pa.uint8())).true_count)
 
 
 def bytes_of(strings: pa.Array) -> memoryview:

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from runtime.access.errors import ActivityError
-from runtime.data.strings import between, concatenate, scalar, spell_each
+from runtime.data.strings import between, bytes_of, concatenate, scalar, spell_each
 
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _CLOCK_LENGTH = {"s": 8, "ms": 12, "us": 15, "ns": 18}
@@ -12,7 +12,9 @@ _PADDING = {"s": ".0000000", "ms": "0000", "us": "0"}
 
 
 def date_text(column: pa.Array) -> pa.Array:
-    return _spelled(column)
+    # A century has few days, so a long column repeats them.
+    encoded = column.dictionary_encode()
+    return _spelled(encoded.dictionary).take(encoded.indices)
 
 
 def timestamp_text(column: pa.Array) -> pa.Array:
@@ -54,7 +56,7 @@ def duration_text(column: pa.Array) -> pa.Array:
 def _spelled(column: pa.Array) -> pa.Array:
     text = column.cast(pa.string())
     # Arrow gives up with "<value out of range: 1>".
-    if pc.starts_with(text, "<").true_count:
+    if b"<" in bytes(bytes_of(text)):
         raise ActivityError(
             "A date or time is out of range, as infinity and 24:00 are. Convert it in the source."
         )

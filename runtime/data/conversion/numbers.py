@@ -45,7 +45,8 @@ def _at_once(values: pa.Array, kind: pa.DataType, may_truncate: bool) -> pa.Arra
         return cast(text, kind) if fits else None
     if types.is_integer(kind) and types.is_string(values.type):
         # Arrow would take 0x1F.
-        return None if b"x" in bytes(bytes_of(values)).lower() else cast(values, kind)
+        digits = bytes(bytes_of(values))
+        return None if b"x" in digits or b"X" in digits else cast(values, kind)
     if types.is_integer(kind) and may_truncate and not types.is_integer(values.type):
         values = pc.round(values, 0, "towards_zero")
     # By way of text a number keeps the digits that it shows, so 0.1 stays 0.1.

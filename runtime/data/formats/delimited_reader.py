@@ -1,5 +1,6 @@
 """Reading DelimitedText. Arrow takes the rows that it reads right, and the dialect's grammar all the others."""
 
+from array import array
 from collections.abc import Iterator
 from typing import BinaryIO, TypeAlias
 
@@ -12,6 +13,7 @@ from runtime.data.datasets.formats import DelimitedText
 from runtime.data.formats.dialect import dialect_of
 from runtime.data.formats.header import Header, numbered
 from runtime.data.options import ReadFormat
+from runtime.data.strings import count_byte
 from runtime.data.text import not_valid, read_utf8
 
 Row: TypeAlias = list[str | None]
@@ -127,9 +129,12 @@ class _Reader:
         end = dialect.plain_end(self.data, self.position)
         if end == self.position:
             return None
+        text = pa.py_buffer(self.data)[self.position : end]
         try:
+            # Checking the UTF-8 as one string is cheaper than value by value.
+            pa.StringArray.from_buffers(1, pa.py_buffer(array("i", [0, len(text)])), text).validate(full=True)
             table = csv.read_csv(
-                pa.BufferReader(memoryview(self.data)[self.position : end]),
+                pa.BufferReader(text),
                 csv.ReadOptions(column_names=names, block_size=end + 1, use_threads=False),
                 csv.ParseOptions(
                     delimiter=dialect.delimiter,
@@ -138,6 +143,7 @@ class _Reader:
                     newlines_in_values=True,
                 ),
                 csv.ConvertOptions(
+                    check_utf8=False,
                     default_column_type=pa.string(),
                     null_values=self.nulls,
                     strings_can_be_null=True,
@@ -220,7 +226,7 @@ class _Reader:
         return True
 
     def line_at(self, position: int) -> int:
-        ends = self.data.count(b"\n", 0, position) or self.data.count(b"\r", 0, position)
+        ends = count_byte(self.data, b"\n", position) or count_byte(self.data, b"\r", position)
         return self.lines_before + ends + 1
 
     def ragged(self, start: int, found: int, width: int) -> ActivityError:
