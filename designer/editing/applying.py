@@ -8,13 +8,16 @@ from rest_framework.exceptions import ParseError
 
 from designer.editing import shapes
 from designer.factory import current_factory
+from designer.revisions import recording
 from runtime.documents import changes, text
 from runtime.documents.changes import Change
 from runtime.documents.resources import LAYOUT
 
 
-def apply(wanted: Sequence[Change]) -> shapes.Applied:
-    writes = changes.apply(current_factory().folder, [*wanted, *_orphaned_layouts(wanted)])
+def apply(wanted: Sequence[Change], *, restoring: bool = False) -> shapes.Applied:
+    with recording.in_order:
+        writes = changes.apply(current_factory().folder, [*wanted, *_orphaned_layouts(wanted)])
+        recording.record(writes, restoring=restoring)
     latest = {(write.kind, write.name): write for write in writes}
     return {
         "resources": [

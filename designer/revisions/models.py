@@ -1,6 +1,11 @@
 """The tables of saved revisions. Times are nanoseconds since the epoch."""
 
+from typing import Literal
+
 from django.db import models
+
+Event = Literal["found", "created", "edited", "renamed", "restored", "deleted"]
+"""What is "found" was on disk before an edit, or was left by another program."""
 
 
 class SealedFile(models.Model):

@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from designer.revisions import views
+
+urlpatterns = [
+    path("deleted/", views.deleted),
+    path("<str:kind>/<str:name>/", views.history),
+    path("<str:kind>/<str:name>/<str:version>/", views.comparison),
+    path("<str:kind>/<str:name>/<str:version>/restore/", views.restore),
+]

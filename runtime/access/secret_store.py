@@ -22,6 +22,12 @@ class SecretStoreError(DocumentError):
     """Its message never holds a value."""
 
 
+def derived_key(state: State, purpose: str) -> bytes:
+    """The install's key also signs sessions, so each other use derives one of its own."""
+    key = os.environ.get("PIPEYARD_KEY") or state.secret("key")
+    return HKDF(SHA256(), 32, salt=None, info=purpose.encode()).derive(os.fsencode(key))
+
+
 class SecretStore:
     """Reading creates nothing, and takes no lock, since the file is only ever replaced whole."""
 
@@ -83,7 +89,4 @@ class SecretStore:
         draft.replace(self._file)
 
     def _cipher(self) -> Fernet:
-        key = os.environ.get("PIPEYARD_KEY") or self._state.secret("key")
-        # The install's key also signs sessions, so the store derives one of its own.
-        derived = HKDF(SHA256(), 32, salt=None, info=b"secret store").derive(os.fsencode(key))
-        return Fernet(base64.urlsafe_b64encode(derived))
+        return Fernet(base64.urlsafe_b64encode(derived_key(self._state, "secret store")))

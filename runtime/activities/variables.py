@@ -46,12 +46,6 @@ class SetVariable(ControlActivity):
         if _reads_variable(node.properties.get("value"), name):
             message = f'ADF does not let "{name}" be set from itself. Go through a second variable.'
             yield Finding("self-reference", ("value",), message, "limit")
-        for container in node.containers():
-            if container.type.lower() == "foreach" and not _is_true(container.properties.get("isSequential")):
-                message = (
-                    f'The items of "{container.name}" run at once and share "{name}". Make it sequential.'
-                )
-                yield Finding("shared-variable", ("variableName",), message, "warning")
 
     async def run(self, context: Context) -> Json:
         secure = context.is_secure("value") or context.step.secure_output

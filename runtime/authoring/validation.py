@@ -6,8 +6,20 @@ from functools import lru_cache, partial
 from operator import attrgetter
 from pathlib import PurePosixPath
 
-from runtime.authoring.checks import connections, fields, limits, links, reads, shapes
+from runtime.authoring.checks import (
+    connections,
+    fields,
+    handlers,
+    joins,
+    limits,
+    links,
+    passwords,
+    reads,
+    shapes,
+    sharing,
+)
 from runtime.authoring.checks.edges import Edges
+from runtime.authoring.checks.flow import Flow
 from runtime.authoring.checks.ordering import order
 from runtime.authoring.checks.report import Report
 from runtime.authoring.problems import Problem
@@ -97,6 +109,7 @@ def _inspect(resource: Resource, *, relaxed: bool) -> _Inspection:
     shapes.check_resource(report)
     limits.check_size(report)
     connections.check_fields(report)
+    passwords.check_passwords(report)
     uses = list(reads.check_syntax(report))
     reads.check_names(report, uses)
     if resource.kind == "pipeline":
@@ -120,13 +133,19 @@ def _check_activities(report: Report, uses: list[reads.Use]) -> None:
     edges = Edges(report)
     nodes = top_level(report.resource)
     active = [node for node in walk(nodes) if not node.switched_off]
+    flows: list[Flow] = []
     for siblings in (nodes, *(branch for node in active for branch in node.branches.values())):
-        edges.add(siblings)
+        if flow := Flow.worth_advice(edges.add(siblings)):
+            flows.append(flow)
         for node in siblings:
             shapes.check_activity(report, node)
             if not node.inactive:
                 fields.check_fields(report, node)
     reads.check_activity_reads(report, uses, edges)
+    for flow in flows:
+        joins.check_joins(report, flow)
+    handlers.check_handlers(report, flows, uses)
+    sharing.check_shared_variables(report, active, uses)
     if not report.relaxed:
         limits.check_pipeline(report, active)
 

@@ -8,6 +8,12 @@ from runtime.documents.resources import Resource, per_resource
 from runtime.expressions import Json, JsonObject, JsonPath
 
 CONDITIONS = ("Succeeded", "Failed", "Completed", "Skipped")
+CONDITIONS_MET = {
+    "Succeeded": {"Succeeded", "Completed"},
+    "Failed": {"Failed", "Completed"},
+    "Skipped": {"Skipped"},
+}
+"""By how the activity that is depended on ended."""
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,9 @@ class Edges:
                 message = f'Another activity is called "{first.name}". Names are unique, whatever their case.'
                 report.add("duplicate-name", (*node.path, "name"), message)
 
-    def add(self, siblings: list[Node]) -> None:
+    def add(self, siblings: list[Node]) -> list[Node]:
+        """Gives each after those that it depends on, or nothing if their edges are wrong."""
+        known_problems = len(self.report.problems)
         by_name = {node.name.lower(): node for node in siblings}
         for node in siblings:
             self._needs[node] = dict(self._upstream(node, by_name))
@@ -32,6 +34,8 @@ class Edges:
             self.report.add("cycle", (*node.path, "dependsOn", self._needs[node][upstream]), message)
         if not cycles:
             self._order += ordered
+        is_sound = len(self.report.problems) == known_problems and len(by_name) == len(siblings)
+        return ordered if is_sound else []
 
     def unordered(self, pairs: set[tuple[Node, Node]]) -> set[tuple[Node, Node]]:
         """Those pairs of siblings whose first is not an ancestor of their second, cycles aside."""

@@ -31,6 +31,13 @@ class Report:
             return
         if any(is_secure(value) and "value" in value for value in along(self.resource.document, path)):
             message = _CONCEALED
+        self._append(code, path, message, severity)
+
+    def advise(self, code: str, path: JsonPath, message: str) -> None:
+        """A warning whose message quotes no value, and so may be about a secure one."""
+        self._append(code, path, message, "warning")
+
+    def _append(self, code: str, path: JsonPath, message: str, severity: Severity) -> None:
         node = owner(self.resource, path)
         self.problems.append(
             Problem(

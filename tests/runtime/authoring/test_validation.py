@@ -35,6 +35,12 @@ def found(*activities, **options):
     return [(problem.code, problem.activity) for problem in problems(*activities, **options)]
 
 
+def errors(*activities):
+    return [
+        (problem.code, problem.activity) for problem in problems(*activities) if problem.severity == "error"
+    ]
+
+
 def codes(problems):
     return [(problem.severity, problem.code) for problem in problems]
 
@@ -194,7 +200,7 @@ def test_an_activity_reads_what_has_ended_before_it(activities):
     ],
 )
 def test_an_activity_cannot_read_what_may_not_have_ended(activities):
-    assert found(*activities) == [("not-an-ancestor", "R")]
+    assert errors(*activities) == [("not-an-ancestor", "R")]
 
 
 def test_ancestors_agree_with_a_plain_search_on_random_graphs():
@@ -208,7 +214,7 @@ def test_ancestors_agree_with_a_plain_search_on_random_graphs():
             if target not in ancestors[name]:
                 wrong.add(("not-an-ancestor", name))
         rng.shuffle(activities)
-        assert set(found(*activities)) == wrong
+        assert set(errors(*activities)) == wrong
 
 
 def test_a_chain_of_thousands_is_checked_without_recursion():
