@@ -82,7 +82,7 @@ class Copy(OutsideActivity, Tolerance):
             raise ActivityError("A Copy takes one source dataset and one sink dataset. Remove the others.")
         source = open_dataset(self.inputs[0], assignment, ("inputs", 0))
         sink = open_dataset(self.outputs[0], assignment, ("outputs", 0))
-        note = self._note_on_preserving(sink)
+        notes = self._notes_on_preserving(sink)
         logs = Logs(self, assignment)
         try:
             job = Job(assignment, self.source, self.sink, self.translator, self, progress, logs)
@@ -92,6 +92,10 @@ class Copy(OutsideActivity, Tolerance):
             with suppress(ActivityError):  # The first failure is the one to report.
                 error.output = logs.save()
             raise
+        notes += [
+            f"The mapping's path {path} matched nothing in a source, so it gave only nulls. Check its spelling."
+            for path in sorted(job.unmatched_paths)
+        ]
         seconds = max(time.time_ns() - started, 1) / 1e9
         details = {
             "source": {"type": source.service.type},
@@ -113,12 +117,12 @@ class Copy(OutsideActivity, Tolerance):
             "sinkPeakConnections": 1,
             "executionDetails": [details],
             "dataConsistencyVerification": verification,
-            **note,
+            **({"note": " ".join(notes)} if notes else {}),
         }
 
-    def _note_on_preserving(self, sink: Endpoint) -> JsonObject:
+    def _notes_on_preserving(self, sink: Endpoint) -> list[str]:
         if not self.preserve:
-            return {}
+            return []
         if stand_in(sink.binding.assignment.snapshot, sink.service.resource.name) in (None, REAL):
             raise ActivityError("preserve is not supported here. Remove it to copy the contents alone.")
-        return {"note": "The sink is a stand-in, so preserve was ignored and the contents alone were copied."}
+        return ["The sink is a stand-in, so preserve was ignored and the contents alone were copied."]

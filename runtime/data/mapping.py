@@ -15,6 +15,7 @@ from runtime.data.json_paths import follow, nest, parse_path
 from runtime.data.links import Link, links_of
 from runtime.data.retyping import Retyping, Target
 from runtime.data.translator import Column, Translator
+from runtime.data.unmatched import Trail, unmatched_paths
 from runtime.expressions import Json, suggest
 from runtime.expressions.errors import quoted
 
@@ -31,6 +32,7 @@ class Mapper:
         self.collection = parse_path(translator.collection_reference)
         self.links = links_of(translator)
         self.retypings = [self._retyping(link.source, link.sink) for link in self.links]
+        self.trails = [Trail(link.source.path or link.source.name, link.source_path) for link in self.links]
         self.to_table = target.holds != "objects"
         self.names: list[str] = []
         self.kinds_at_collection: set[type] = set()
@@ -43,13 +45,14 @@ class Mapper:
             return map(self._by_links, batches)
         return map(self._by_name, _first_gathered(batches)) if self.to_table else iter(batches)
 
-    def finish(self) -> None:
-        """Some objects may lack the collection. If all do, its path is wrong."""
+    def finish(self) -> list[str]:
+        """Gives the paths that matched nothing. If no object had the collection, its path is wrong."""
         if self.kinds_at_collection and self.kinds_at_collection - {type(None)} != {list}:
             raise ActivityError(
                 f"The mapping's collectionReference, {self.translator.collection_reference}, is not an array in "
                 "the source. Check its spelling and case."
             )
+        return unmatched_paths(self.trails)
 
     def _retyping(self, source: Column, sink: Column) -> Retyping:
         return Retyping(source, sink, self.translator.conversion, self.target)
@@ -122,10 +125,12 @@ class Mapper:
                     items += found
         if any(not link.source.path and not link.source.name for link in self.links):
             raise ActivityError("JSON has no ordinals. Map it by path, as in $['id'].")
-        return [
-            follow(items if link.source.path and link.source.path[0] != "$" else roots, link.source_path)
-            for link in self.links
-        ]
+        columns = []
+        for link, trail in zip(self.links, self.trails, strict=True):
+            starts = items if link.source.path and link.source.path[0] != "$" else roots
+            trail.try_on(starts)
+            columns.append(follow(starts, link.source_path))
+        return columns
 
     def _flat(self, name: str, values: Values) -> Values:
         if not _has_complex(values):

@@ -1,6 +1,6 @@
 """All that the parts of one Copy share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from runtime.access.assignment import Assignment
 from runtime.data.copying.logs import Logs
@@ -19,6 +19,8 @@ class Job:
     tolerance: Tolerance
     progress: Progress
     logs: Logs
+    unmatched_paths: set[str] = field(default_factory=set)
+    """Those of the mapping that left a column of some sink all null."""
 
     @property
     def is_move(self) -> bool:

@@ -80,7 +80,7 @@ class RowTransfer:
                 for batch in mapper.map(read):
                     handed += len(batch)
                     yield batch
-        mapper.finish()
+        self._job.unmatched_paths.update(mapper.finish())
 
     def _from_table(self, source: Rows) -> Batches:
         mapper, tally = self._mapper(), self._tally(partial(self._progress.add, rowsRead=1))
@@ -88,7 +88,7 @@ class RowTransfer:
             yield from mapper.map(
                 self._read(batches, lambda batch: self._progress.add(dataRead=_size(batch)))
             )
-        mapper.finish()
+        self._job.unmatched_paths.update(mapper.finish())
 
     def _to_table(self, batches: Batches, sink: Rows) -> None:
         def count_bytes(batch: Batch) -> None:

@@ -58,6 +58,20 @@ def test_a_collection_gives_a_row_for_each_item(bench):
     assert result["rowsCopied"] == 2
 
 
+@pytest.mark.parametrize("path", ["$.nmae", "$.city.name", "$.city[0].title", "$.id[0]"])
+def test_a_path_that_matches_nothing_is_named_in_a_note(bench, path):
+    result = output(orders(bench, csv("out", "a.csv"), mapped(("$.id", "id"), (path, "v"))))
+    assert f"path {path} matched nothing" in result["note"]
+    assert bench.files("out") == {"a.csv": "id,v\r\n1,\r\n2,\r\n3,\r\n"}
+
+
+@pytest.mark.parametrize("path", ["$.late", "$.void", "$.void.inner", "$.few[1].name", "$.none[0]"])
+def test_a_rare_key_a_null_or_a_short_array_is_no_mistake(tmp_path, path):
+    usual = '{"Late": 1, "void": null, "few": [{}], "none": []}\n' * 3000
+    bench = Workbench(tmp_path, {"orders.json": usual + '{"late": 2}\n' + usual})
+    assert "note" not in output(orders(bench, csv("out", "a.csv"), mapped((path, "v"))))
+
+
 def test_a_subtree_is_copied_whole_or_as_text(bench):
     output(orders(bench, json_file("out", "a.json"), {"schemaMapping": {"$.city": "place"}}))
     assert bench.objects("out/a.json")[0] == {"place": [{"name": "Oslo"}]}
@@ -109,6 +123,8 @@ def test_conversions(tmp_path, kind, text, expected):
         (orders, {}, "mapComplexValuesToString"),
         (orders, mapped(("['sku']", "sku"), collectionReference="$['Lines']"), "is not an array"),
         (orders, mapped(("$.lines[*].sku", "sku")), "is not supported"),
+        (orders, mapped(("$.id", "id"), ("$.city[0].Name", "city")), "case-sensitive. The source has: name"),
+        (orders, mapped(("$.data.id", "id"), ("$.data.city", "city")), "every value would be null"),
     ],
 )
 def test_a_mapping_that_does_not_fit_fails(bench, copy, translator, expected):
