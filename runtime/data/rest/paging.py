@@ -1,5 +1,6 @@
 """Which request follows which page."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import quote, unquote_plus
@@ -19,7 +20,8 @@ class Pager:
         """The URL and the call's headers may have placeholders."""
         self._rules, self._api, self._url, self._call_to = rules, api, url, call_to
         self._done = 0
-        self._previous: tuple[Call, Json] | None = None
+        self._page_numbers: dict[bytes, int] = {}
+        """By the digest of each step taken so far."""
 
     def first(self) -> Call | None:
         return self._request({}) if self._may_go_on() else None
@@ -35,22 +37,30 @@ class Pager:
         needs_url = NEXT_URL in rules.probes or not (values or rules.ranges)
         if not all(values.values()) or (needs_url and not next_url):
             return None
-        self._refuse_endless(call, page)
         url = parse_url(next_url, "The next page's URL", page.url) if next_url and needs_url else None
-        return self._request(values, url)
+        following = self._request(values, url)
+        self._refuse_endless(call, page, following)
+        return following
 
     def _may_go_on(self) -> bool:
         in_range = all(self._done < len(numbers) for numbers in self._rules.ranges.values())
         return in_range and self._done != self._rules.most_requests
 
-    def _refuse_endless(self, call: Call, page: Page) -> None:
-        previous, self._previous = self._previous, (call, page.root)
-        is_same_page = previous and previous[1] == page.root and not self._rules.most_requests
-        if previous and is_same_page and (previous[0] == call or self._rules.never_end):
+    def _refuse_endless(self, call: Call, page: Page, following: Call) -> None:
+        """One request may rightly give many pages, as a cursor does, so only the same step again is a circle."""
+        if self._rules.most_requests:
+            return
+        # An open range repeats no request, but past its end an API gives one page again and again.
+        calls = () if self._rules.never_end else (call, following)
+        step = page.root, [(str(each.url), each.headers) for each in calls]
+        digest = hashlib.sha256(repr(step).encode()).digest()
+        earlier = self._page_numbers.get(digest)
+        if earlier and (calls or earlier == self._done - 1):
             raise ActivityError(
-                f"Page {self._done} is the same as the one before it, so the paging would never end. Add an "
+                f"Page {self._done} is the same as page {earlier}, so the paging would never end. Add an "
                 "EndCondition or a MaxRequestNumber to the pagination rules."
             )
+        self._page_numbers[digest] = self._done
 
     def _request(self, read: dict[Place, str], next_url: httpx.URL | None = None) -> Call:
         counted = {place: str(numbers[self._done]) for place, numbers in self._rules.ranges.items()}

@@ -4,28 +4,13 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from tests.runtime.access.server import fake_network, serve
 from tests.runtime.data.workbench import Workbench, csv, failure, json_file, output, reference
 
 KEY = {"type": "AzureKeyVaultSecret", "secretName": "api-key"}
 FAST = {"requestInterval": "00:00:00"}
 
 
-@pytest.fixture(autouse=True)
-def loopback_only(monkeypatch):
-    fake_network(monkeypatch)
-
-
-@pytest.fixture
-def server():
-    with serve() as server:
-        yield server
-
-
-@pytest.fixture
-def other():
-    with serve() as server:
-        yield server
+pytestmark = pytest.mark.usefixtures("loopback_only")
 
 
 def resource(relative="items", **settings):
@@ -152,6 +137,9 @@ def test_an_older_dataset_may_hold_the_settings(tmp_path, server):
         ({"AbsoluteUrl": "$.n"}, [[{"n": "b"}]], "is an array"),
         ({"AbsoluteUrl": "$.n"}, [{"n": {"href": "b"}}], "one value"),
         ({"AbsoluteUrl": "$.n"}, [{"n": "items"}] * 3, "would never end"),
+        ({"AbsoluteUrl": "$.n"}, [{"n": n} for n in "abcabc"], "Page 5 is the same as page 2"),
+        ({"Headers.At": "$.n"}, [{"n": n} for n in "ababab"], "Page 4 is the same as page 2"),
+        ({}, [link(n, []) for n in "ababab"], "Page 4 is the same as page 2"),
         ({"QueryParameters.p": "RANGE:1::1"}, [{"d": []}] * 3, "would never end"),
         ({"AbsoluteUrl": "$.n"}, [{"n": "b"}, (500, {}, "Broken")], "status 500. Broken"),
         ({}, ["<html>"], "must be JSON"),
@@ -164,6 +152,22 @@ def test_a_read_that_goes_wrong_says_why_and_writes_nothing(tmp_path, server, ru
         bench.copy(resource(), json_file("", "o.json"), read={"paginationRules": rules} | FAST)
     )
     assert bench.files() == {}
+
+
+@pytest.mark.parametrize(
+    ("rules", "bodies"),
+    [
+        ({"AbsoluteUrl": "$.n"}, [{"n": "cursor", "row": row} for row in range(4)]),
+        ({"AbsoluteUrl": "$.n", "MaxRequestNumber": 5}, [{"n": n} for n in "abab"]),
+        ({"QueryParameters.p": "RANGE:1::1"}, [{"d": d} for d in "abab"]),
+        ({}, [link(n, {"d": 1}) for n in "abcd"]),
+    ],
+)
+def test_paging_that_only_looks_like_a_circle_goes_on(tmp_path, server, rules, bodies):
+    server.replies = pages(*bodies, (204, {}, ""))
+    read = {"paginationRules": rules} | FAST
+    attempt = bench_for(tmp_path, server.url).copy(resource(), json_file("", "o.json"), read=read)
+    assert output(attempt)["rowsCopied"] == 4
 
 
 def test_credentials_do_not_follow_a_next_page_to_another_host(tmp_path, server, other, monkeypatch):
