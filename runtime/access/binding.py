@@ -10,7 +10,7 @@ from runtime.access.assignment import Assignment
 from runtime.access.blanks import blank_keys, blank_paths
 from runtime.access.errors import ActivityError
 from runtime.access.secrets import HIDDEN_CAUSE
-from runtime.documents.declarations import Model, ResourceReference, faults
+from runtime.documents.declarations import Model, ResourceReference, fault_sentences
 from runtime.documents.lenient import at, format_path, object_at, text_at
 from runtime.documents.parameters import from_text, is_secure
 from runtime.documents.resources import label
@@ -73,8 +73,7 @@ class Binding(Scope):
         try:
             return declaration.model_validate(self.resolve(written))
         except ValidationError as error:
-            problems = (f"{self._place(path)} {phrase}." for path, phrase in faults(error))
-            raise ActivityError(" ".join(problems)) from None
+            raise ActivityError(fault_sentences(error, f"{self.title}, ")) from None
 
     def blank_keys(self, written: Json, place: JsonPath, keys: Iterable[str]) -> list[str]:
         return blank_keys(blank_paths(written, self, self._blanks), place, keys)

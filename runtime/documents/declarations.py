@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, GetCoreSchemaHandle
 from pydantic.alias_generators import to_camel
 from pydantic_core import CoreSchema, ErrorDetails, core_schema
 
+from runtime.documents.lenient import format_path
 from runtime.expressions import Json, JsonObject, JsonPath, type_name
 
 Widget = Literal[
@@ -115,6 +116,14 @@ _WANTED = {
 def faults(error: ValidationError) -> list[tuple[JsonPath, str]]:
     """Each place that is wrong, with a phrase to follow its name, such as "is required"."""
     return [(fault["loc"], _phrase(fault)) for fault in error.errors()]
+
+
+def fault_sentences(error: ValidationError, place: str = "") -> str:
+    """A sentence for each fault. `place` goes before each path, as in `policy.` or `Dataset "In", `."""
+    return " ".join(
+        f"{place + format_path(path) if path else place.rstrip('., ')} {phrase}.".lstrip()
+        for path, phrase in faults(error)
+    )
 
 
 def _phrase(fault: ErrorDetails) -> str:

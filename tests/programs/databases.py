@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import time
@@ -13,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+
+from tests.programs.ports import free_ports
 
 USER, PASSWORD = "tester", "s3cret-of-the-tester"
 
@@ -51,7 +52,7 @@ def postgres():
         (home / "password").write_text(PASSWORD)
         options = ["-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync", "--pwfile", "password"]
         subprocess.run([programs / "initdb", "-D", "data", "-U", USER, *options], check=True, **run_as)
-        server = DatabaseServer("postgresql", _free_port())
+        server = DatabaseServer("postgresql", *free_ports(1))
         options = ["-h", "127.0.0.1", "-p", str(server.port), "-k", "", "-F"]
         with _running(
             [programs / "postgres", "-D", "data", *options], server, run_as, stop_signal=signal.SIGQUIT
@@ -69,7 +70,7 @@ def mariadb():
         (home / "start.sql").write_text(
             f"CREATE USER {USER}@'%' IDENTIFIED BY '{PASSWORD}';\nGRANT ALL ON *.* TO {USER}@'%';\n"
         )
-        server = DatabaseServer("mysql", _free_port())
+        server = DatabaseServer("mysql", *free_ports(1))
         options += [f"--socket={home}/socket", f"--init-file={home}/start.sql", "--skip-name-resolve"]
         options += ["--bind-address=127.0.0.1", f"--port={server.port}", "--innodb-flush-log-at-trx-commit=0"]
         with _running([_mariadbd(), *options], server, run_as, stop_signal=signal.SIGKILL):
@@ -131,8 +132,3 @@ def _answers(server):
     except Exception:
         return False
     return True
-
-
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]

@@ -3,14 +3,15 @@
 import asyncio
 import os
 import shutil
-import socket
 import subprocess
 import threading
 import time
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
 import pytest
+
+from tests.programs.ports import free_ports
 
 AZURE_ACCOUNT = "devstoreaccount1"
 AZURE_KEY = "Eby8vdM02xNOcqFlqUwJPLlmEtlCDXJ1OUzFT50uSRZ6IFsuFq2UVErCz4I6tq/K1SZFPTOtr/KBHBeksoGMGw=="
@@ -22,7 +23,7 @@ SFTP_USER, SFTP_PASSWORD = "tester", "password-of-the-sftp-tester"
 def azurite(tmp_path_factory):
     from azure.storage.blob import BlobServiceClient
 
-    (port,) = _free_ports(1)
+    (port,) = free_ports(1)
     url = f"http://127.0.0.1:{port}/{AZURE_ACCOUNT}"
     command = ["azurite-blob", "--blobHost", "127.0.0.1", "--blobPort", str(port), "--silent"]
     command += ["--inMemoryPersistence", "--disableTelemetry", "--skipApiVersionCheck"]
@@ -39,7 +40,7 @@ def s3_server(tmp_path_factory):
     import botocore.config
     import botocore.session
 
-    ports = _free_ports(8)
+    ports = free_ports(8)
     names = [f"-{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
     command = ["weed", "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"]
     command += ["-master.volumeSizeLimitMB=64", "-volume.max=1000", "-s3", "-s3.port.iceberg=0"]
@@ -145,10 +146,3 @@ def _passes(check):
     except Exception:
         return False
     return True
-
-
-def _free_ports(count):
-    with ExitStack() as held:
-        return [
-            held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)
-        ]

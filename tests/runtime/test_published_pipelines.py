@@ -7,11 +7,9 @@ import duckdb
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
-import pytest
 
 from runtime import Factory
 from tests.builders import attempts, write_json
-from tests.runtime.access.server import fake_network, serve
 from tests.runtime.data.workbench import read_files, write_files
 from tests.shared import CORPUS, needs_corpus
 
@@ -37,13 +35,6 @@ class Published:
         with duckdb.connect() as connection:
             connection.execute(f"ATTACH '{self.data / database}' AS stand_in; USE stand_in")
             return connection.execute(statements).fetchall()
-
-
-@pytest.fixture
-def server(monkeypatch):
-    fake_network(monkeypatch)
-    with serve() as started:
-        yield started
 
 
 def test_rest_to_json_with_a_key_from_the_vault(tmp_path, server, monkeypatch):

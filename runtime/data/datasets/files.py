@@ -15,8 +15,8 @@ from runtime.data.declarations import DatasetType, Endpoint
 from runtime.data.opening import open_dataset, open_service
 from runtime.data.stores.http import HttpStore
 from runtime.data.stores.protocol import Store, StoreService
-from runtime.documents.declarations import ResourceReference, faults
-from runtime.documents.lenient import format_path, object_at
+from runtime.documents.declarations import ResourceReference, fault_sentences
+from runtime.documents.lenient import object_at
 from runtime.expressions import JsonObject, JsonPath
 
 Settings = TypeVar("Settings", bound=Options)
@@ -122,8 +122,7 @@ def checked(model: type[Settings], values: JsonObject, binding: Binding) -> Sett
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        problems = " ".join(f"{format_path(path)} {phrase}." for path, phrase in faults(error))
-        raise ActivityError(f"{binding.title}, {problems}") from None
+        raise ActivityError(fault_sentences(error, f"{binding.title}, ")) from None
 
 
 def open_store(service: Binding) -> Store:

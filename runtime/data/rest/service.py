@@ -3,6 +3,7 @@
 import re
 from typing import TYPE_CHECKING, ClassVar, Self
 
+from pydantic import Field
 from pydantic.alias_generators import to_snake
 
 from runtime.access import vault
@@ -106,3 +107,18 @@ class ApiService(Service):
             return parse_url(self.base_url().rstrip("/") + "/")
         except ActivityError:
             return None
+
+
+class UrlService(ApiService):
+    """Any server at a `url`, whose certificate it can be told to trust."""
+
+    url_key = "url"
+
+    url: vault.Text = Field(title="Base URL")
+    enable_server_certificate_validation: bool = Field(
+        default=True, title="Validate the server's certificate"
+    )
+
+    @property
+    def verifies_certificate(self) -> bool:
+        return self.enable_server_certificate_validation

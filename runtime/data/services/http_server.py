@@ -6,8 +6,7 @@ from pydantic import Field
 
 from runtime.access.binding import Binding
 from runtime.access.errors import ActivityError
-from runtime.access.vault import Text
-from runtime.data.rest.service import ApiService
+from runtime.data.rest.service import UrlService
 from runtime.data.stores.http import HttpStore
 from runtime.data.stores.protocol import StoreService
 from runtime.documents.declarations import Form
@@ -19,27 +18,18 @@ if TYPE_CHECKING:
 _BASIC = ("authenticationType", "Basic")
 
 
-class HttpServer(ApiService, StoreService):
+class HttpServer(UrlService, StoreService):
     """Files that are downloaded from a web server."""
 
     label = "HTTP"
     family = "files"
-    url_key = "url"
 
-    url: Text = Field(title="Base URL")
     authentication_type: Annotated[str, Form(initial="Anonymous", suggestions=("Anonymous", "Basic"))] = (
         Field(default="Anonymous", title="Authentication")
     )
     user_name: Annotated[Json, Form("text", when=_BASIC)] = Field(default="", title="User name")
     password: Annotated[Json, Form("secret", when=_BASIC)] = Field(default="", title="Password")
     auth_headers: Annotated[JsonObject, Form("secrets")] = Field(default={}, title="Authentication headers")
-    enable_server_certificate_validation: bool = Field(
-        default=True, title="Validate the server's certificate"
-    )
-
-    @property
-    def verifies_certificate(self) -> bool:
-        return self.enable_server_certificate_validation
 
     async def credentials(self, sign_in: "SignIn", binding: Binding) -> "Headers":
         headers, kind = sign_in.headers(self.auth_headers), self.authentication_type.lower()

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from runtime.access.binding import Binding
 from runtime.access.vault import Secret, Text, only_azure_can_open
-from runtime.data.rest.service import ApiService
+from runtime.data.rest.service import UrlService
 from runtime.documents.declarations import AnyCase, Form
 from runtime.expressions import JsonObject
 
@@ -18,13 +18,11 @@ Scheme = Literal[
 ]
 
 
-class RestService(ApiService):
+class RestService(UrlService):
     """An HTTP API that speaks JSON."""
 
     label = "REST"
-    url_key = "url"
 
-    url: Text = Field(title="Base URL")
     authentication_type: Annotated[Scheme, AnyCase, Form(initial="Anonymous")] = Field(
         default="Anonymous", title="Authentication"
     )
@@ -45,13 +43,6 @@ class RestService(ApiService):
         default="", title="Microsoft Entra resource", description="What its token is for."
     )
     azure_cloud_type: str = ""
-    enable_server_certificate_validation: bool = Field(
-        default=True, title="Validate the server's certificate"
-    )
-
-    @property
-    def verifies_certificate(self) -> bool:
-        return self.enable_server_certificate_validation
 
     async def credentials(self, sign_in: "SignIn", binding: Binding) -> "Headers":
         return sign_in.headers(self.auth_headers) | await self._authorization(sign_in, binding)

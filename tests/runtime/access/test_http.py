@@ -10,25 +10,10 @@ from cryptography.hazmat.primitives.serialization import pkcs12
 
 from runtime.access.tls import tls_context
 from tests import builders
-from tests.runtime.access.server import HANG_UP, call, fake_network, serve
+from tests.runtime.access.server import HANG_UP, call, serve
 from tests.runtime.data.workbench import failure, output
 
-
-@pytest.fixture(autouse=True)
-def names(monkeypatch):
-    return fake_network(monkeypatch)
-
-
-@pytest.fixture
-def server():
-    with serve() as server:
-        yield server
-
-
-@pytest.fixture
-def other():
-    with serve() as server:
-        yield server
+pytestmark = pytest.mark.usefixtures("loopback_only")
 
 
 @pytest.mark.parametrize(
@@ -42,20 +27,20 @@ def other():
         "fd00:ec2::254",
     ],
 )
-def test_a_name_for_a_metadata_address_is_refused(tmp_path, names, address):
-    names["innocent.example"] = ["127.0.0.1", address]
+def test_a_name_for_a_metadata_address_is_refused(tmp_path, loopback_only, address):
+    loopback_only["innocent.example"] = ["127.0.0.1", address]
     assert "link-local or cloud metadata" in failure(call(tmp_path, "http://innocent.example/"))
 
 
 @pytest.mark.parametrize("status", [302, 202])
-def test_so_is_a_redirect_or_a_poll_that_leads_to_one(tmp_path, names, server, status):
-    names["innocent.example"] = ["169.254.169.254"]
+def test_so_is_a_redirect_or_a_poll_that_leads_to_one(tmp_path, loopback_only, server, status):
+    loopback_only["innocent.example"] = ["169.254.169.254"]
     server.replies = [(status, {"Location": "http://innocent.example/"}, "")]
     assert "link-local or cloud metadata" in failure(call(tmp_path, server.url))
 
 
-def test_it_connects_to_the_checked_addresses_in_turn_under_the_hosts_name(tmp_path, names, server):
-    names["api.example"] = ["192.0.2.1", "127.0.0.1"]
+def test_it_connects_to_the_checked_addresses_in_turn_under_the_hosts_name(tmp_path, loopback_only, server):
+    loopback_only["api.example"] = ["192.0.2.1", "127.0.0.1"]
     output(call(tmp_path, f"http://api.example:{server.server_port}/"))
     assert server.requests[0].headers["Host"] == f"api.example:{server.server_port}"
 

@@ -1,14 +1,7 @@
 import pytest
 
-from tests.runtime.access.server import fake_network, serve
+from tests.runtime.access.server import serve
 from tests.runtime.data.workbench import Workbench, failure, output, reference
-
-
-@pytest.fixture
-def server(monkeypatch):
-    fake_network(monkeypatch)
-    with serve() as server:
-        yield server
 
 
 def call(root, url, environment=None, **settings):

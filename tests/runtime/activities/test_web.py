@@ -5,22 +5,14 @@ import json
 import pytest
 
 from tests import builders
-from tests.runtime.access.server import call, fake_network, serve
+from tests.runtime.access.server import call, serve
 from tests.runtime.data.workbench import csv, failure, file_server, output, reference
 
 VAULT = "https://example.vault.azure.net"
 MSI = {"type": "MSI", "resource": "https://vault.azure.net"}
 
 
-@pytest.fixture(autouse=True)
-def loopback_only(monkeypatch):
-    fake_network(monkeypatch)
-
-
-@pytest.fixture
-def server():
-    with serve() as server:
-        yield server
+pytestmark = pytest.mark.usefixtures("loopback_only")
 
 
 def test_an_objects_keys_are_the_output(tmp_path, server):

@@ -6,7 +6,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.runtime.access.server import fake_network, serve
 from tests.runtime.data.workbench import (
     Workbench,
     binary,
@@ -16,13 +15,6 @@ from tests.runtime.data.workbench import (
     reference,
     write_files,
 )
-
-
-@pytest.fixture
-def server(monkeypatch):
-    fake_network(monkeypatch)
-    with serve() as server:
-        yield server
 
 
 def bench_for(root, url, **settings):
