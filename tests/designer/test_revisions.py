@@ -152,7 +152,7 @@ def test_history_follows_a_rename_and_its_undoing_and_a_restore_keeps_the_new_na
     assert api.get("/api/pipelines/Sales/").json() == pausing(0) | {"name": "Sales"}
     for step in (restored, renamed):
         post(api, "changes", changes=step["inverse"])
-    assert pauses(api) == [1, 0, 1, 1, 0]
+    assert pauses(api) == [1, 1, 0, 1, 1, 0]
 
 
 def test_a_rename_through_the_name_of_a_deleted_resource_leaves_that_history_behind(api):

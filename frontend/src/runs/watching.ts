@@ -50,7 +50,9 @@ export function useShownIterations(branch: Branch): Record<string, number> {
   const { iterations } = usePlace();
   return useWatched(
     useShallow(({ journal }) =>
-      Object.fromEntries(journal.shownIterations(branch, iterations).map(({ loop, index }) => [loop.name, index])),
+      Object.fromEntries(
+        journal.shownIterations(branch, iterations).map(({ loop, index }) => [loop.name, index]),
+      ),
     ),
   );
 }

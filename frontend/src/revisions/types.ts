@@ -1,0 +1,11 @@
+import type { components } from "../api/schema";
+
+type Schemas = components["schemas"];
+
+export type Comparison = Schemas["Comparison"];
+export type FieldChange = Schemas["FieldChange"];
+export type PipelineComparison = Schemas["PipelineComparison"];
+export type ResourceHistory = Schemas["ResourceHistory"];
+export type RevisionSummary = Schemas["RevisionSummary"];
+
+export type ChangeKind = Schemas["ActivityChange"]["change"];
