@@ -76,6 +76,7 @@ export const COMMANDS = {
     globalParameters: { label: "Global parameters" },
     problems: { label: "Problems", keys: ["alt+P"] },
     history: { label: "History", keys: ["alt+H"] },
+    deleted: { label: "Deleted resources" },
     whereUsed: { label: "Where is this used?", keys: ["alt+U"], menus: ["activity"] },
   }),
   ...group("Go to", {

@@ -5,6 +5,7 @@ import { GlobalParametersPage } from "../globals/GlobalParametersPage";
 import { RunPage } from "../monitor/RunPage";
 import { RunsPage } from "../monitor/RunsPage";
 import { ResourcePage } from "../resources/ResourcePage";
+import { DeletedPage } from "../revisions/DeletedPage";
 import { HistoryPage } from "../revisions/HistoryPage";
 import { ImportAnywhere } from "../transfer/ImportAnywhere";
 import layout from "../ui/layout.module.css";
@@ -64,6 +65,7 @@ function Page({ route }: { route: Route }) {
       <Boundary key={key}>
         {route.page === "resource" && <ResourcePage resource={route.resource} />}
         {route.page === "history" && <HistoryPage resource={route.resource} />}
+        {route.page === "deleted" && <DeletedPage />}
         {route.page === "globalParameters" && <GlobalParametersPage />}
         {route.page === "run" && <RunPage runId={route.runId} />}
         {route.page === "runs" && <RunsPage />}

@@ -8,7 +8,15 @@ import { kindOf } from "../resources/kinds";
 import { download } from "../transfer/ExportMenu";
 import { askToImport } from "../transfer/importing";
 import { showPane, showUsages } from "./panes";
-import { GLOBAL_PARAMETERS_URL, historyUrl, navigate, type Route, resourceAt, resourceUrl } from "./routes";
+import {
+  DELETED_URL,
+  GLOBAL_PARAMETERS_URL,
+  historyUrl,
+  navigate,
+  type Route,
+  resourceAt,
+  resourceUrl,
+} from "./routes";
 
 async function chooseResource() {
   const { resources } = await queryClient.ensureQueryData(factoryQuery);
@@ -51,5 +59,6 @@ export function useFactoryCommands(route: Route) {
   );
   useCommand("globalParameters", () => navigate(GLOBAL_PARAMETERS_URL));
   useCommand("monitor", () => navigate("/runs"));
+  useCommand("deleted", () => navigate(DELETED_URL));
   useCommand("history", () => resource && navigate(historyUrl(resource)), route.page === "resource");
 }

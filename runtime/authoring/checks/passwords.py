@@ -61,7 +61,7 @@ def check_passwords(report: Report) -> None:
     resource = report.resource
     if not _has_clue(resource.properties):
         return
-    for path in _in_clear(resource.properties, ("properties",), ""):
+    for path in in_clear(resource.properties, ("properties",), ""):
         is_default = path[1] in ("parameters", "variables", "globalParameters")
         mend = _MENDS["default"] if is_default else _MENDS.get(resource.kind, _MENDS["other"])
         message = "This holds a password or key in clear, which anyone with the files or their git history can read."
@@ -73,14 +73,15 @@ def _has_clue(value: Json) -> bool:
     return any(clue in written for clue in _CLUES) or bool(_USER_IN_URL.search(written))
 
 
-def _in_clear(value: Json, path: JsonPath, name: str) -> Iterator[JsonPath]:
+def in_clear(value: Json, path: JsonPath, name: str) -> Iterator[JsonPath]:
+    """The places in a value, which is called `name` and lies at `path`, that hold a credential."""
     if isinstance(value, str):
         if _is_credential(value, is_named_so=_names_credential(name)):
             yield path
     elif isinstance(value, list):
         for index, item in enumerate(value):
             if _has_clue(item):
-                yield from _in_clear(item, (*path, index), "")
+                yield from in_clear(item, (*path, index), "")
     elif isinstance(value, dict):
         if "type" in value and (key := "defaultValue" if "defaultValue" in value else "value") in value:
             # A declaration, a secure string or an expression: the name around it is that of its value.
@@ -91,13 +92,13 @@ def _in_clear(value: Json, path: JsonPath, name: str) -> Iterator[JsonPath]:
                 if _is_credential(text, is_named_so=bool(is_named_so)):
                     yield (*path, key) if key == "defaultValue" else path
             else:
-                yield from _in_clear(value[key], (*path, key), name)
+                yield from in_clear(value[key], (*path, key), name)
             return
         # Such as a user property, whose name stands beside its value.
         beside = text_at(value, "name") or text_at(value, "variableName") if "value" in value else ""
         for key, child in value.items():
             if key not in _NEVER_SENT:
-                yield from _in_clear(child, (*path, key), beside if key == "value" else key)
+                yield from in_clear(child, (*path, key), beside if key == "value" else key)
 
 
 @lru_cache(maxsize=1024)
