@@ -109,9 +109,10 @@ def _moment(value: Any, target: Type) -> date | time:
         return moment.date()
     step = 60_000_000 if target.name == "smalldatetime" else 10 ** max(0, 6 - target.scale)
     microseconds = moment.second * 1_000_000 + moment.microsecond
-    rounded = (microseconds + step // 2) // step * step
     if target.name == "datetime":  # It counts 300ths of a second.
-        rounded = round((rounded * 3 + 5000) // 10_000 * 10 / 3) * 1000
+        rounded = round((microseconds * 3 + 5000) // 10_000 * 10 / 3) * 1000
+    else:
+        rounded = (microseconds + step // 2) // step * step
     moment += timedelta(microseconds=rounded - microseconds)
     if target.kind == Kind.OFFSET:
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -122,8 +122,11 @@ def _to_text(writer: Writer, value: Value, target: Type, style: int | None) -> s
         sql = writer.spell("text", value.sql)
         if target.size and target.size < (value.type.size or 0) + 2:
             is_too_long = f"{writer.spell('length', sql)} > {target.size}"
-            message = f"Arithmetic overflow error converting a number to {target.name}({target.size})"
-            sql = writer.unless(is_too_long, message, Value(sql, types.TEXT)).sql
+            if value.type.name in ("tinyint", "smallint", "int") and target.name in ("char", "varchar"):
+                sql = f"CASE WHEN {is_too_long} THEN '*' ELSE {sql} END"
+            else:
+                message = f"Arithmetic overflow error converting a number to {target.name}({target.size})"
+                sql = writer.unless(is_too_long, message, Value(sql, types.TEXT)).sql
     if target.name in ("char", "nchar"):
         sql = writer.concat(sql, writer.text(" " * (target.size or 0)))
     return f"SUBSTR({sql}, 1, {target.size})" if target.size else sql
@@ -197,7 +200,10 @@ def _to_temporal(writer: Writer, value: Value, target: Type) -> str | None:
         return writer.spell("date", sql)
     if target.name == "smalldatetime":
         return None
-    if target.scale < (7 if value.kind == Kind.TEXT else value.type.scale) and target.scale < 6:
+    scale = 7 if value.kind == Kind.TEXT else value.type.scale
+    if target.name == "datetime" and scale >= 3:
+        sql = dates.in_300ths(writer, sql)
+    elif target.scale < min(scale, 6):
         step, fraction = 10 ** (6 - target.scale), dates.part(writer, "microsecond", sql)
         sql = dates.add(writer, "microsecond", f"({step // 2} - ({fraction} + {step // 2}) % {step})", sql)
     if target.kind == Kind.DATETIME:

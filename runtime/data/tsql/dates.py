@@ -103,6 +103,14 @@ def add(writer: Writer, unit: str, count: str, moment: str) -> str:
     return writer.spell("Arithmetic on fractions of a second", moment, f"({count} * {_MICROSECONDS[unit]})")
 
 
+def in_300ths(writer: Writer, moment: str) -> str:
+    """Rounded as the type datetime holds it: the milliseconds end in 0, 3 or 7."""
+    fraction = part(writer, "microsecond", moment)
+    ticks = writer.spell("quotient", f"({fraction} * 3 + 5000)", 10_000)
+    milliseconds = writer.spell("quotient", f"({ticks} * 10 + 1)", 3)
+    return add(writer, "microsecond", f"({milliseconds} * 1000 - {fraction})", moment)
+
+
 def boundaries(writer: Writer, unit: str, moment: str) -> str:
     """How many of the unit have begun since year 1. DATEDIFF is the difference between two such counts."""
     if unit in _MONTHS:

@@ -137,6 +137,8 @@ def _choice(tests: list[str], results: list[exp.Expr], scope: Scope) -> Value:
 def _cast(node: exp.Expr, operand: exp.Expr, type_node: exp.Expr, scope: Scope) -> Value:
     writer, source, target = scope.writer, value(operand, scope), types.declared(type_node, default_length=30)
     style = functions.known(value(node.args["style"], scope), "A style") if node.args.get("style") else None
+    if style is None and node.args.get("style"):
+        return writer.constant(None, target)
     convert = conversions.attempt if node.args.get("safe") else conversions.convert
     return convert(writer, source, target, style)
 
@@ -203,10 +205,14 @@ def _in(node: exp.In, scope: Scope) -> str:
 
 
 def _like(node: exp.Like, escape: str | None, scope: Scope) -> str:
-    tested, pattern = (
-        conversions.convert(scope.writer, value(each, scope), types.TEXT) for each in (node.left, node.right)
-    )
-    return f"({_not(node)}{text.like(scope.writer, tested, pattern, escape)})"
+    writer, sides = scope.writer, [(each, value(each, scope)) for each in (node.left, node.right)]
+    tested, pattern = (conversions.convert(writer, each, types.TEXT) for _, each in sides)
+    sql = text.like(writer, tested, pattern, escape)
+    # Trailing spaces count only if either side is Unicode.
+    if all(isinstance(side, exp.Literal) or each.type.name in ("char", "varchar") for side, each in sides):
+        trimmed = Value(writer.spell("RTRIM", tested.sql), types.TEXT)
+        sql = f"({sql} OR {text.like(writer, trimmed, pattern, escape)})"
+    return f"({_not(node)}{sql})"
 
 
 def _scalar_query(node: exp.Subquery, scope: Scope) -> Value:

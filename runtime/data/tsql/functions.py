@@ -246,7 +246,9 @@ def _round(writer: Writer, value: Value, places: Value) -> Value:
         return Value(writer.spell("ROUND of a float", value.sql, places.sql), value.type)
     exact = types.decimal(types.MAX_PRECISION, value.type.scale)
     rounded = f"ROUND({writer.cast(value.sql, exact)}, {known(places, 'A number of places') or 0})"
-    return Value(writer.spell("Exact decimal arithmetic", writer.cast(rounded, value.type)), value.type)
+    wide = Value(writer.spell("Exact decimal arithmetic", writer.cast(rounded, exact)), exact)
+    result = types.common(value.type, INT) if value.kind == Kind.INTEGER else value.type
+    return conversions.convert(writer, wide, result)
 
 
 # Dates. The clock is UTC, as in Azure SQL.
@@ -281,37 +283,57 @@ def _datename(writer: Writer, unit: Constant, value: Value) -> Value:
     return Value(dates.name(writer, unit.value, conversions.moment(writer, value)), TEXT)
 
 
-def _in_type_of(writer: Writer, moment: str, original: Value) -> Value:
-    if original.kind in (Kind.DATE, Kind.TIME, Kind.OFFSET):
-        return conversions.convert(writer, Value(moment, types.DATETIME2), original.type)
-    return Value(moment, original.type if original.kind == Kind.DATETIME else types.DATETIME)
+def _as_temporal(writer: Writer, value: Value, otherwise: types.Type) -> Value:
+    is_temporal = value.kind in (Kind.TIME, *types.MOMENTS)
+    return value if is_temporal else conversions.convert(writer, value, otherwise)
+
+
+def _in_type_of(writer: Writer, moment: str, original: Value, may_be_finer: bool = False) -> Value:
+    if original.kind == Kind.DATETIME and not may_be_finer:
+        return Value(moment, original.type)
+    return conversions.convert(writer, Value(moment, types.DATETIME2), original.type)
+
+
+def _check_unit(function: str, unit: str, value: Value) -> None:
+    is_of_clock = unit.endswith(("hour", "minute", "second"))
+    is_too_fine = unit == "microsecond" and value.type.name in ("datetime", "smalldatetime")
+    if is_too_fine or value.kind == (Kind.DATE if is_of_clock else Kind.TIME):
+        raise ScriptError(
+            f"The datepart {unit} is not supported by {function} for data type {value.type.name}."
+        )
 
 
 @_function("DATEADD", None, BIGINT)
 def _dateadd(writer: Writer, unit: Constant, count: Value, value: Value) -> Value:
-    if value.kind == Kind.DATE and unit.value.endswith(("hour", "minute", "second")):
-        raise ScriptError(f"The datepart {unit.value} is not supported by DATEADD for data type date.")
-    return _in_type_of(
-        writer, dates.add(writer, unit.value, count.sql, conversions.moment(writer, value)), value
+    value = _as_temporal(writer, value, types.DATETIME)
+    _check_unit("DATEADD", unit.value, value)
+    may_be_finer = unit.value.endswith("second") and (
+        unit.value != "second" or value.type.name == "smalldatetime"
     )
+    moment = dates.add(writer, unit.value, count.sql, conversions.moment(writer, value))
+    return _in_type_of(writer, moment, value, may_be_finer)
 
 
-@_function("DATEDIFF DATEDIFF_BIG")
-def _datediff(writer: Writer, unit: Constant, start: Value, end: Value) -> Value:
+def _datediff(type_: types.Type, writer: Writer, unit: Constant, start: Value, end: Value) -> Value:
     first, last = (
         dates.boundaries(writer, unit.value, conversions.moment(writer, each)) for each in (start, end)
     )
-    return Value(writer.cast(f"({last} - {first})", BIGINT), BIGINT)
+    return Value(writer.cast(f"({last} - {first})", type_), type_)
+
+
+_function("DATEDIFF")(partial(_datediff, INT))
+_function("DATEDIFF_BIG")(partial(_datediff, BIGINT))
 
 
 @_function("DATETRUNC")
 def _datetrunc(writer: Writer, unit: Constant, value: Value) -> Value:
     if unit.value in ("week", "weekday"):
         raise TranslationError(f"DATETRUNC to the {unit.value}", "Use DATEADD and DATEPART")
+    value = _as_temporal(writer, value, types.DATETIME2)
+    _check_unit("DATETRUNC", unit.value, value)
     zero = writer.constant(constants.DAY_ZERO)
-    return _in_type_of(
-        writer, dates.add(writer, unit.value, _datediff(writer, unit, zero, value).sql, zero.sql), value
-    )
+    count = _datediff(BIGINT, writer, unit, zero, value).sql
+    return _in_type_of(writer, dates.add(writer, unit.value, count, zero.sql), value)
 
 
 @_function("DATEFROMPARTS", INT, INT, INT)
@@ -329,7 +351,7 @@ def _datefromparts(writer: Writer, year: Value, month: Value, day: Value) -> Val
 def _eomonth(writer: Writer, value: Value, months: Value | None = None) -> Value:
     # Adding months to a 31st ends on the last day of any shorter month.
     anchor = writer.constant(constants.DAY_ZERO.replace(day=31))
-    count = _datediff(writer, writer.constant("month"), anchor, value).sql
+    count = _datediff(BIGINT, writer, writer.constant("month"), anchor, value).sql
     moment = dates.add(writer, "month", f"({count} + {months.sql if months else 0})", anchor.sql)
     return Value(writer.spell("date", moment), types.DATE)
 

@@ -32,12 +32,18 @@ EVERYWHERE = [
     ("CAST(-Price AS int)", -12),
     ("CAST(10.6496 AS int)", 10),
     ("CAST('' AS int)", 0),
+    ("CAST(CAST(10.3496847 AS money) AS float)", 10.3497),
     ("CAST(CAST(Price AS money) AS int)", 13),
     ("CAST(Name AS varchar(3))", "Bic"),
     ("CAST(Name AS char(9)) + '|'", "Bicycle  |"),
     ("LEN(CAST(REPLICATE('x', 40) AS varchar))", 30),
     ("CAST(Seven AS varchar(5)) + '%'", "7%"),
     ("CAST(Flag AS varchar)", "1"),
+    ("CAST(Seven * 100 AS varchar(2))", "*"),
+    ("CAST(-Seven * 10 AS char(2)) + CAST(Seven AS char(2))", "* 7 "),
+    ("CAST(DATEDIFF(day, Day, Moment) AS varchar(1))", "*"),
+    ("CAST(Nothing AS varchar(1))", None),
+    ("CONVERT(varchar, Moment, NULL)", None),
     ("TRY_CAST('1.5' AS int)", None),
     ("TRY_CONVERT(int, '15')", 15),
     ("ISNULL(Nothing, 2.7)", 2),
@@ -85,10 +91,32 @@ EVERYWHERE = [
     ("CONVERT(varchar, DATEADD(hour, 1.9, Moment), 108)", "14:05:09"),
     ("CONVERT(varchar, DATEADD(month, DATEDIFF(month, 0, Moment), 0), 121)", "2024-02-01 00:00:00.000"),
     ("CONVERT(varchar, DATETRUNC(quarter, Moment), 23)", "2024-01-01"),
+    ("CAST(DATETRUNC(month, '2021-12-08') AS varchar)", "2021-12-01 00:00:00.0000000"),
+    ("CONVERT(varchar, DATEADD(day, 365, '2000-01-01 01:01:01.111'), 121)", "2000-12-31 01:01:01.110"),
+    ("DATEPART(ms, CAST(CAST('1968-10-23 12:45:37.1249' AS datetime2) AS datetime))", 123),
     ("CONVERT(varchar, EOMONTH(Day, 1), 112)", "20240229"),
     ("CONVERT(varchar, DATEFROMPARTS(2010, 12, 31), 103)", "31/12/2010"),
     ("CONVERT(varchar(10), Moment, 120)", "2024-02-29"),
-    ("CONVERT(varchar, Moment, 1)", "02/29/24"),
+    *[
+        (f"CONVERT(varchar, CAST('2006-12-30 00:38:54.840' AS datetime), {style})", text)
+        for styles, text in {
+            (0, 100): "Dec 30 2006 12:38AM",
+            (1,): "12/30/06",
+            (101,): "12/30/2006",
+            (102,): "2006.12.30",
+            (104,): "30.12.2006",
+            (105,): "30-12-2006",
+            (6,): "30 Dec 06",
+            (107,): "Dec 30, 2006",
+            (8, 24): "00:38:54",
+            (110,): "12-30-2006",
+            (111,): "2006/12/30",
+            (12,): "061230",
+            (21, 25): "2006-12-30 00:38:54.840",
+            (126,): "2006-12-30T00:38:54.840",
+        }.items()
+        for style in styles
+    ],
     ("CONVERT(varchar, Moment, 126)", "2024-02-29T13:05:09.1234560"),
     ("CONVERT(varchar, CAST('2024-01-05' AS datetime), 126)", "2024-01-05T00:00:00"),
     ("CAST(CAST('2024-01-05 13:07' AS datetime) - 1 AS varchar)", "Jan  4 2024  1:07PM"),
@@ -110,6 +138,13 @@ NOT_ON_SQLITE = [
     ("CAST(Price AS decimal(5,1))", Decimal("12.8")),
     ("ROUND(123.9995, 3)", Decimal("124.0000")),
     ("ROUND(748.58, -1)", Decimal("750.00")),
+    ("ROUND(748.58, -4)", Decimal(0)),
+    ("ROUND(CAST(748.58 AS decimal(6,2)), -3)", Decimal(1000)),
+    ("ROUND(CAST(255 AS tinyint), -1) + ROUND(CAST(32767 AS smallint), -1)", 33030),
+    ("ROUND(CAST(9007199254740993 AS bigint), 0)", 9007199254740993),
+    ("ROUND(-2.5, 0)", Decimal(-3)),
+    ("CAST(-Price AS numeric)", Decimal(-13)),
+    ("CAST(0.0000009 AS decimal(30,10)) * CAST(1 AS decimal(30,10))", Decimal("0.000001")),
     ("CAST(Price AS varchar)", "12.75"),
     ("Digits + Seven", 49),
     ("REVERSE(Name)", "elcyciB"),
@@ -117,6 +152,11 @@ NOT_ON_SQLITE = [
     ("CONVERT(varchar, CONVERT(date, '05/03/2024', 103))", "2024-03-05"),
     ("CONVERT(varchar, CAST(Moment AS datetime2(1)), 121)", "2024-02-29 13:05:09.1"),
     ("DATEPART(ms, DATEADD(ms, 900, Moment))", 23),
+    ("DATEPART(ms, CAST(DATEADD(mcs, 1400, Moment) AS datetime))", 123),
+    ("DATEPART(ms, CAST(DATEADD(ms, 2, Moment) AS datetime))", 127),
+    ("CONVERT(varchar, DATEADD(ms, -1, '20240102'), 121)", "2024-01-02 00:00:00.000"),
+    ("CONVERT(varchar, DATEADD(ms, -2, CAST(Day AS datetime)), 121)", "2024-01-30 23:59:59.997"),
+    ("CONVERT(varchar, DATEADD(ms, 600, CAST(Moment AS datetime2(0))), 121)", "2024-02-29 13:05:10"),
 ]
 TRUE = [
     "Name = 'BICYCLE'",
@@ -131,6 +171,8 @@ TRUE = [
     "Name LIKE 'bi%'",
     "Name LIKE '[a-c]_[^a-b]%'",
     "Name NOT LIKE 'b.%'",
+    "CAST(Name AS char(9)) LIKE '%cycle' AND 'ab  ' LIKE 'ab' AND 'ab' NOT LIKE 'ab '",
+    "CAST(Name AS nchar(9)) NOT LIKE '%cycle' AND 'ab ' NOT LIKE N'ab' AND Padded NOT LIKE 'ab'",
     "Name LIKE LEFT(Name, 2) + '%'",
     "'5% a\\b' LIKE '5!% a\\b' ESCAPE '!'",
     "'a' + CHAR(10) + 'b' LIKE 'a%b'",
@@ -152,7 +194,10 @@ FAILING = [
     ("CAST('2023-02-29' AS date)", "not a valid date"),
     ("CAST(Name AS int)", "text.* to int"),
     ("CAST(Name AS date)", "text.* to date"),
-    ("CAST(Seven * 100 AS varchar(2))", "overflow"),
+    ("CAST(Seven * 100 AS nvarchar(2))", "overflow"),
+    ("CAST(CAST(Seven * 100 AS bigint) AS varchar(2))", "overflow"),
+    ("DATEADD(mcs, 1, GETDATE())", "not supported by DATEADD for data type datetime"),
+    ("DATEADD(day, 1, CAST(Moment AS time))", "not supported by DATEADD for data type time"),
     ("LEFT(Name, Zero - 1)", "Invalid length"),
     ("DATEFROMPARTS(2023, 2, 29)", "Cannot construct"),
     ("(SELECT 1 UNION SELECT 2)", "(?i)more than (1|one)"),
@@ -168,6 +213,7 @@ REFUSED = [
     ("CONVERT(varchar, Moment, 131)", "style 131"),
     ("CAST(Name AS xml)", "XML"),
     ("CONVERT(int)", "CONVERT"),
+    ("DATEADD(second, 10, CAST('2024-01-02' AS smalldatetime))", "smalldatetime"),
     ("@@VERSION", "@@VERSION"),
     ("ROUND(Price, 1, 1)", "ROUND with 3"),
     ("1" + " + 1" * 3000, "nested"),
@@ -213,6 +259,13 @@ def test_letters_beyond_ascii_have_case_except_on_sqlite_which_says_so(database)
             database.run(query)
     else:
         assert database.run(query) == [("ÉCOLE",)]
+
+
+def test_rounding_past_a_decimals_digits_overflows(database):
+    with pytest.raises(
+        (tsql.TranslationError, *DRIVER_ERRORS), match=r"(?i)overflow|out of range|Exact decimal"
+    ):
+        database.run("SELECT ROUND(748.58, -3)")
 
 
 def test_replace_ignores_case(database):
