@@ -14,6 +14,8 @@ from designer.asgi import application
 from designer.runs.host import current_host
 
 _SECONDS_TO_DRAIN = 120
+# Reading a factory makes objects by the hundred thousand, and they all stay.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class Server(server.Server):  # type: ignore[misc]
@@ -34,6 +36,8 @@ class Studio(Server):
         self._on_listening = on_listening
         self._runs = current_host()
         gc.freeze()  # What start-up made lives for ever, and a long run's collections need not visit it.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.enable()
 
     def listen_success(self, listener: Any) -> None:
         self._on_listening(listener.getHost().port)

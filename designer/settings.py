@@ -1,6 +1,7 @@
 """Django's settings, from the operator's PIPEYARD_* variables."""
 
 import os
+import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -66,6 +67,8 @@ DATABASES = {
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
+# REST framework looks for these model fields, which nothing here uses, and loads PostgreSQL's driver to do so.
+sys.modules.setdefault("django.contrib.postgres", None)  # type: ignore[arg-type]
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["designer.accounts.authentication.TokenOrSession"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],

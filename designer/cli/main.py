@@ -1,5 +1,6 @@
 """The commands and their options. Each imports what it needs when it runs, so that all of them start quickly."""
 
+import gc
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -56,6 +57,7 @@ def serve(
     allow_path: AllowPaths = None,
 ) -> None:
     """Serve the studio for a factory. An empty folder gets the examples."""
+    gc.disable()  # Starting makes little garbage, and a tenth of its time would go in looking for it.
     with refusing():
         from designer.cli import project
         from designer.examples import fill_if_empty

@@ -4,16 +4,21 @@ import asyncio
 import contextlib
 import logging
 import os
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from channels.generic.websocket import AsyncWebsocketConsumer
-from watchfiles import awatch
+from watchfiles import Change, awatch
 
 from designer.accounts.authentication import admits_websocket
 from designer.factory import current_factory
-from runtime.documents.resources import KINDS
+from designer.revisions.recording import notice
+from runtime.documents.changes import is_place_for
+from runtime.documents.resources import ENVIRONMENT, KINDS
+
+Changes = set[tuple[Change, str]]
 
 _WATCHED = {*(kind.lower() for kind in KINDS), ".pipeyard"}
 # A burst of changes, such as a checkout, is told of once: when it pauses, or has gone on for the longer time.
@@ -28,6 +33,7 @@ class _Watch:
     def __init__(self) -> None:
         self._listeners: set[asyncio.Event] = set()
         self._task: asyncio.Task[None] | None = None
+        self._recorder = ThreadPoolExecutor(1, "revisions")
 
     @contextlib.contextmanager
     def listening(self) -> Iterator[asyncio.Event]:
@@ -49,7 +55,8 @@ class _Watch:
         polling = None
         while True:
             try:
-                await _next_change(root, self._tell, polling)
+                changed = await _next_change(root, self._tell, polling)
+                self._recorder.submit(_record, [Path(path).relative_to(root) for _, path in changed])
             except FileNotFoundError:
                 await asyncio.sleep(_PAUSE_MS / 1000)  # A folder went just as the watch began.
             except (OSError, RuntimeError) as error:
@@ -62,9 +69,9 @@ class _Watch:
             listener.set()
 
 
-async def _next_change(root: Path, on_watching: Callable[[], None], polling: bool | None) -> None:
+async def _next_change(root: Path, on_watching: Callable[[], None], polling: bool | None) -> Changes:
     """Each change ends the watch, as folders come and go. Pages read once the next is in place, and miss nothing."""
-    folders = watched_folders(root)
+    folders = _watched_folders(root)
     watch = awatch(
         *folders,
         watch_filter=lambda _, path: _matters(Path(path).relative_to(root)),
@@ -77,19 +84,28 @@ async def _next_change(root: Path, on_watching: Callable[[], None], polling: boo
     change = asyncio.ensure_future(_first(watch))
     try:
         await asyncio.sleep(0)  # The watch is in place when it first waits.
-        if change.done() or watched_folders(root) == folders:
+        if change.done() or _watched_folders(root) == folders:
             on_watching()
-            await change
+            return await change
+        return set()
     finally:
         change.cancel()
 
 
-async def _first(watch: AsyncIterator[object]) -> None:
-    async with contextlib.aclosing(watch):  # type: ignore[type-var]
-        await anext(watch)
+async def _first(watch: AsyncGenerator[Changes, None]) -> Changes:
+    async with contextlib.aclosing(watch):
+        return await anext(watch)
 
 
-def watched_folders(root: Path) -> list[str]:
+def _record(paths: list[Path]) -> None:
+    """Keeps a revision of what another program has left."""
+    for path in sorted(set(paths)):
+        for kind in (*KINDS, ENVIRONMENT):
+            if is_place_for(kind, path.as_posix()):
+                notice(kind, path.stem)
+
+
+def _watched_folders(root: Path) -> list[str]:
     """Named one by one, since a watch of the whole root would descend into data/ and .git."""
     tops = (
         top for top in root.iterdir() if top.name.lower() in _WATCHED and top.resolve().is_relative_to(root)

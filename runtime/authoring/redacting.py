@@ -20,9 +20,9 @@ _SECRET_NAME = re.compile(rf"(?:{_SECRET_WORD}|sas(?:uri|url)?|^key|^pass|mwsaut
 # The value after such a name in a connection string, a URL, JSON or SQL; a URL's password; a header's token.
 _SECRET_IN_TEXT = re.compile(
     rf"""((?:{_SECRET_WORD}\\?["']*\s*[=:]|[?&;](?:sig|code|key|pass)=|identified by|--password)\s*)"""
-    r"""(?:N?'+[^']*'*|\\?"[^"]*"?|\{[^}]*\}?|[^;&\n]+)"""
+    r"""(?:'\s*,\s*'[^']*'|(?!'\s*,|@\{)(?:N?'+[^']*'*|\\?"[^"]*"?|\{[^}]*\}?|[^;&\n]+))"""
     r"|(://[^/:@\s]*:)[^/\s]+(?=@)"
-    r"|(\b(?:bearer|basic) )[\w.~+/=-]{8,}",
+    r"|(\b(?:bearer|basic) )(?!(?-i:[A-Z]?[a-z]+)\b)[\w.~+/=-]{8,}",
     re.I,
 )
 _MAY_HOLD_SECRET = re.compile(r"[=: ]")

@@ -1,7 +1,11 @@
 """Reading a factory from its folder."""
 
+# pathlib takes three times as long over a large factory.
+# ruff: noqa: PTH116, PTH118, PTH123, PTH208
+
 import os
-from pathlib import Path, PurePosixPath
+import time
+from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -15,6 +19,10 @@ from runtime.documents.text import DocumentError
 from runtime.expressions import suggest
 
 OwnFile = TypeVar("OwnFile", bound=BaseModel)
+Stamp = tuple[int, ...]
+
+# Some file systems keep times to two seconds, so a file changed this lately may change again unnoticed.
+_SETTLING_NS = 2_100_000_000
 
 
 def usual_file(kind: str, name: str) -> str:
@@ -22,13 +30,14 @@ def usual_file(kind: str, name: str) -> str:
 
 
 class Folder:
-    """A folder in ADF's git layout. Each call reads the disk again, but parses only what has changed."""
+    """A folder in ADF's git layout. Each call looks at the disk again, but reads only what has changed."""
 
     def __init__(self, root: Path) -> None:
         if not root.is_dir():
             raise DocumentError(f"{root} is not a folder.")
         self.root = root.resolve()
-        self._parsed: dict[str, Resource] = {}
+        self._inside = os.path.join(self.root, "")
+        self._parsed: dict[str, tuple[Stamp | None, Resource]] = {}
 
     def snapshot(self, environment: str | None = None) -> Snapshot:
         """Everything in the folder."""
@@ -55,14 +64,11 @@ class Folder:
 
     def path(self, file: str) -> Path:
         """Where a file really is. A cloned factory may hold links to anywhere."""
-        path = Path(os.path.realpath(self.root / file))
-        if not path.is_relative_to(self.root):
-            raise DocumentError("The path leads out of the factory's folder.")
-        return path
+        return Path(self._real_path(file))
 
     def read(self, file: str) -> bytes | None:
         try:
-            with self.path(file).open("rb") as stream:
+            with open(self._real_path(file), "rb") as stream:
                 return stream.read(min(os.fstat(stream.fileno()).st_size, text.MAX_DOCUMENT_SIZE) + 1)
         except (FileNotFoundError, NotADirectoryError):
             return None
@@ -70,23 +76,44 @@ class Folder:
             raise DocumentError(f"The file cannot be read: {error.strerror}.") from None
 
     def load(self, kind: str, file: str) -> Resource | None:
+        stamp = self._stamp(file)
+        known_stamp, resource = self._parsed.get(file, (None, None))
+        if stamp and stamp == known_stamp:
+            return resource
         content = self.read(file)
         if content is None:
             self._parsed.pop(file, None)
             return None
-        resource = self._parsed.get(file)
         if resource is None or resource.content != content:
-            resource = self._parsed[file] = Resource.parse(kind, file, content)
+            resource = Resource.parse(kind, file, content)
+        self._parsed[file] = stamp, resource
         return resource
 
     def files(self, kind: str) -> list[str]:
         return sorted(
-            path.relative_to(self.root).as_posix()
-            for folder in os.listdir(self.root)  # noqa: PTH208 - names are all that is needed
-            if folder.lower() == kind.lower()
-            for path in (self.root / folder).rglob("*.[jJ][sS][oO][nN]")
-            if not path.name.startswith(".")
+            f"{folder.removeprefix(self._inside).replace(os.sep, '/')}/{name}"
+            for top in os.listdir(self.root)
+            if top.lower() == kind.lower()
+            for folder, folders, files in os.walk(self._inside + top)
+            for name in (*folders, *files)
+            if name.lower().endswith(".json") and not name.startswith(".")
         )
+
+    def _real_path(self, file: str) -> str:
+        path = os.path.realpath(os.path.join(self._inside, file))
+        if not (path + os.sep).startswith(self._inside):
+            raise DocumentError("The path leads out of the factory's folder.")
+        return path
+
+    def _stamp(self, file: str) -> Stamp | None:
+        """What changes whenever the file does, or None if that cannot be relied on."""
+        try:
+            status = os.stat(self._inside + file)
+        except OSError:
+            return None
+        if time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) < _SETTLING_NS:
+            return None
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
     def _snapshot(self, reading: "Reading", environment: str | None) -> Snapshot:
         name = environment or DEFAULT_ENVIRONMENT
@@ -156,4 +183,4 @@ class Reading:
 
 
 def _is_misplaced(resource: Resource) -> bool:
-    return str(PurePosixPath(resource.file).with_suffix("")) != f"{resource.kind}/{resource.name}"
+    return resource.file.rpartition(".")[0] != f"{resource.kind}/{resource.name}"

@@ -2,15 +2,24 @@
 
 from collections.abc import Iterator
 
-from runtime.documents.lenient import at
+import orjson
+
 from runtime.documents.pipelines import Node, top_level, walk
 from runtime.documents.resources import Resource
-from runtime.expressions import JsonPath, find_expressions
+from runtime.expressions import Json, JsonPath, find_expressions, is_dynamic
 
-_EVALUATED_IN_ACTIVITIES = ("linkedServiceName", "inputs", "outputs", "policy", "userProperties")
+_EVALUATED_IN_ACTIVITIES: tuple[str, ...] = (
+    "linkedServiceName",
+    "inputs",
+    "outputs",
+    "policy",
+    "userProperties",
+)
+# Fabric and Synapse keep these beside typeProperties.
+_EVALUATED_IN_ACTIVITIES += ("externalReferences", "linkedService", "connectionSettings", "sqlPool")
 _EVALUATED_BY_KIND = {
     "dataset": ("typeProperties", "linkedServiceName"),
-    "linkedService": ("typeProperties",),
+    "linkedService": ("typeProperties", "connectVia"),
     "trigger": ("pipelines", "pipeline"),
 }
 
@@ -20,13 +29,21 @@ def expressions_of(resource: Resource) -> Iterator[tuple[JsonPath, str]]:
     if resource.kind == "pipeline":
         places = [place for node in walk(top_level(resource)) for place in _places(node)]
     else:
-        places = [("properties", key) for key in _EVALUATED_BY_KIND.get(resource.kind, ())]
-    for place in places:
-        for path, text in find_expressions(at(resource.document, *place)):
-            yield (*place, *path), text
+        keys = [*_EVALUATED_BY_KIND.get(resource.kind, ())]
+        # These may be an expression as a whole, but a column's name is only text.
+        keys += [key for key in ("schema", "structure") if is_dynamic(resource.properties.get(key))]
+        places = [(("properties", key), resource.properties.get(key)) for key in keys]
+    for place, value in places:
+        # Most places have none, and this is far quicker than the walk.
+        if b"@" in orjson.dumps(value):
+            yield from (((*place, *path), text) for path, text in find_expressions(value))
 
 
-def _places(node: Node) -> Iterator[JsonPath]:
+def _places(node: Node) -> Iterator[tuple[JsonPath, Json]]:
     inner = {branch[0] for branch in node.branches}
-    yield from ((*node.path, "typeProperties", key) for key in node.properties if key not in inner)
-    yield from ((*node.path, key) for key in _EVALUATED_IN_ACTIVITIES if node.definition.get(key))
+    for key, value in node.properties.items():
+        if key not in inner:
+            yield (*node.path, "typeProperties", key), value
+    for key in _EVALUATED_IN_ACTIVITIES:
+        if value := node.definition.get(key):
+            yield (*node.path, key), value

@@ -1,7 +1,10 @@
 """Where one resource names another."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+
+import orjson
 
 from runtime.documents.lenient import object_at
 from runtime.expressions import Json, JsonObject, JsonPath, is_dynamic
@@ -29,6 +32,8 @@ _KIND_BY_KEY = {
 }
 # These hold data, which may look like a reference: the body of a call to Azure's own API, for one.
 _DATA_KEYS = ("body", "defaultValue")
+_LONG = 2
+_CLUE = re.compile(rb"referenceName|linkedServiceName|inputs|outputs")
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,9 @@ class Reference:
 def find_references(value: Json, path: JsonPath = (), key: str = "") -> Iterator[Reference]:
     """Every reference by a literal name, in the current shape or an older one."""
     if isinstance(value, list):
+        # Long lists are mostly columns, and this is far quicker than the walk.
+        if len(value) > _LONG and key not in _KIND_BY_KEY and not _CLUE.search(orjson.dumps(value)):
+            return
         for index, item in enumerate(value):
             yield from find_references(item, (*path, index), key)
     elif isinstance(value, dict):
@@ -68,7 +76,7 @@ def find_references(value: Json, path: JsonPath = (), key: str = "") -> Iterator
             if kind:
                 yield Reference(kind, str(name), (*path, name_key))
         for child_key, child in value.items():
-            if isinstance(child, dict | list) and child_key not in _DATA_KEYS:
+            if child and isinstance(child, (dict, list)) and child_key not in _DATA_KEYS:
                 yield from find_references(child, (*path, child_key), child_key)
         if _is_literal(older := value.get("linkedServiceName")) and (
             path == ("properties",) or _is_activity(path)

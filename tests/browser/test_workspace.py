@@ -96,12 +96,12 @@ def test_a_clash_shows_both_sides_and_the_choice_leaves_the_rest_merged(two_peop
     before = first.saved("P")
     saves.release()
 
-    clash = second.page.get_by_role("region", name="A › description")
+    clash = second.page.get_by_role("region", name="A \u203a description")
     expect(clash.get_by_label("Yours")).to_have_value("A by the second")
     expect(clash.get_by_label("Theirs")).to_have_value("A by the first")
     assert first.saved("P") == before
     clash.get_by_role("button", name="Keep mine").click()
-    second.page.get_by_role("region", name="B › description").get_by_role(
+    second.page.get_by_role("region", name="B \u203a description").get_by_role(
         "button", name="Take theirs"
     ).click()
     assert descriptions(second) == {"A": "A by the second", "B": "B by the first", "C": "C by the first"}
@@ -222,7 +222,7 @@ def test_search_uses_problems_and_global_parameters_lead_to_the_field(open_studi
     studio.tab("Resources")
     studio.button("Actions for Child").click()
     studio.menu("Where is this used?")
-    link(studio, "Uses", "Call › pipeline").click()
+    link(studio, "Uses", "Call \u203a pipeline").click()
     expect(studio.region("Settings of Call")).to_be_visible()
 
     studio.tab("Problems")

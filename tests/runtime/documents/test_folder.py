@@ -79,3 +79,20 @@ def test_a_misspelt_environment_or_key_is_refused(tmp_path):
         Folder(tmp_path).snapshot()
     with pytest.raises(DocumentError, match='Did you mean "local"'):
         Folder(tmp_path).snapshot("locl")
+
+
+def test_a_settled_file_is_read_again_only_when_it_changes_even_to_the_same_size_and_time(
+    tmp_path, monkeypatch
+):
+    folder = Folder(write_factory(tmp_path, pipeline("P", [wait("A")])))
+    file = tmp_path / "pipeline/P.json"
+    monkeypatch.setattr("runtime.documents.folder._SETTLING_NS", 0)
+    first, before = folder.get("pipeline", "P"), file.stat()
+    with monkeypatch.context() as unreadable:
+        unreadable.delattr(Folder, "read")
+        assert folder.get("pipeline", "P") is first
+
+    while file.stat().st_ctime_ns == before.st_ctime_ns:
+        file.write_bytes(first.content.replace(b'"A"', b'"B"'))
+        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert folder.get("pipeline", "P").properties["activities"][0]["name"] == "B"
