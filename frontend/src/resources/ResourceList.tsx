@@ -1,11 +1,18 @@
 import { Text } from "@mantine/core";
-import { IconAlertTriangleFilled, IconWorld } from "@tabler/icons-react";
+import { IconAlertTriangleFilled, IconRestore, IconWorld } from "@tabler/icons-react";
 import { type KeyboardEvent, useEffect, useMemo, useState } from "react";
 import { Link } from "wouter";
 import { useFactory } from "../api/queries";
 import { matches, sameName } from "../json/names";
 import { enterListByArrow } from "../shell/arrows";
-import { GLOBAL_PARAMETERS_URL, navigate, resourceAt, resourceUrl, useRoute } from "../shell/routes";
+import {
+  DELETED_URL,
+  GLOBAL_PARAMETERS_URL,
+  navigate,
+  resourceAt,
+  resourceUrl,
+  useRoute,
+} from "../shell/routes";
 import layout from "../ui/layout.module.css";
 import { SearchInput } from "../ui/SearchInput";
 import { keyOf } from "../workspace/store";
@@ -69,6 +76,10 @@ export function ResourceList() {
         <Link href={GLOBAL_PARAMETERS_URL} className={classes.link}>
           <IconWorld size={15} stroke={1.7} />
           <span>Global parameters</span>
+        </Link>
+        <Link href={DELETED_URL} className={classes.link}>
+          <IconRestore size={15} stroke={1.7} />
+          <span>Deleted resources</span>
         </Link>
       </div>
     </nav>

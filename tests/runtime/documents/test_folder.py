@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from runtime.documents.folder import Folder
