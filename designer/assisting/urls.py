@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from designer.assisting import views
+
+urlpatterns = [
+    path("review/", views.review),
+    path("suggestions/", views.suggestions),
+    path("signature/", views.signature),
+]

@@ -16,6 +16,9 @@ from runtime.documents.lenient import replaced
 from runtime.engine.plan import Graph
 from runtime.expressions import Json, JsonObject, JsonPath, Template
 
+# These follow from a field's type alone: a list of models, a dict of them, and a list of strings.
+Control = Widget | Literal["table", "entries", "texts"]
+
 _WIDGETS: dict[object, Widget] = {
     bool: "switch",
     int: "number",
@@ -28,7 +31,7 @@ _WIDGETS: dict[object, Widget] = {
     Graph: "activities",
     ResourceReference: "reference",
 }
-_WIDGETS_OF_LISTS: dict[Widget, Widget] = {"choice": "choices", "reference": "references"}
+_WIDGETS_OF_LISTS: dict[Control, Control] = {"choice": "choices", "reference": "references", "text": "texts"}
 _CONTAINER_WIDGETS = ("activities", "cases")
 
 
@@ -49,7 +52,7 @@ class FormField(Served):
     label: str
     help: str
     tab: str
-    widget: Widget
+    widget: Control
     required: bool
     dynamic: bool
     default: Json
@@ -62,6 +65,8 @@ class FormField(Served):
     dataset: list[str] | None
     """The path of the reference to the dataset that the field must suit to be shown."""
     when: FieldCondition | None
+    columns: list["FormField"]
+    """For a table or entries, the fields of each row, with paths from the row."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,7 @@ class Declared:
     required: bool
 
     @property
-    def widget(self) -> Widget | None:
+    def widget(self) -> Control | None:
         """None for a nested model, whose own fields take its place."""
         return self.form.widget or _widget(self.type)
 
@@ -126,6 +131,7 @@ def form_of(fields: list[Declared]) -> list[FormField]:
             types=list(field.form.types),
             when=_condition(field),
             dataset=deciding_dataset(field),
+            columns=_columns(field.type) if field.widget in ("table", "entries") else [],
         )
         for field in fields
         if field.info.title and field.widget
@@ -166,8 +172,10 @@ def _unwrap(annotation: Any) -> tuple[Any, list[object]]:
     return annotation, []
 
 
-def _widget(type_: Any) -> Widget | None:
+def _widget(type_: Any) -> Control | None:
     kind = get_origin(type_) or type_
+    if kind in (list, dict) and _columns(type_):
+        return "table" if kind is list else "entries"
     if kind is list:
         return _WIDGETS_OF_LISTS.get(_widget(_item(type_)) or "json", "json")
     for base in getattr(kind, "__mro__", [kind]):
@@ -176,11 +184,17 @@ def _widget(type_: Any) -> Widget | None:
     return None if isinstance(kind, type) and issubclass(kind, Model) else "json"
 
 
+def _columns(collection: Any) -> list[FormField]:
+    row = _item(collection)
+    is_model = isinstance(row, type) and issubclass(row, Model)
+    return form_of(list(declared(row, (), Form()))) if is_model else []
+
+
 def _choices(type_: Any) -> list[str]:
     if get_origin(type_) is list:
         return _choices(_item(type_))
     return [str(choice) for choice in get_args(type_)] if get_origin(type_) is Literal else []
 
 
-def _item(list_type: Any) -> Any:
-    return _unwrap(next(iter(get_args(list_type)), Any))[0]
+def _item(collection: Any) -> Any:
+    return _unwrap(next(reversed(get_args(collection)), Any))[0]

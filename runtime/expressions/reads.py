@@ -1,13 +1,13 @@
 """What an expression reads from its scope, worked out without running it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from runtime.expressions.errors import ExpressionError
-from runtime.expressions.syntax import NAME, Call, Interpolation, Literal, Node, parse
+from runtime.expressions.syntax import NAME, Call, Interpolation, Literal, Node, calls_in, parse
 
 # By lower-case function name. In these the first argument names what is read.
-_NAMED_BY_ARGUMENT = {
+NAMED_BY_ARGUMENT = {
     "parameters": "parameter",
     "variables": "variable",
     **dict.fromkeys(("activity", "actions", "body", "actionbody", "outputs", "actionoutputs"), "activity"),
@@ -32,18 +32,13 @@ class Read:
     """Up to the name, such as `activity('Get')`."""
     chain: str
     """With every property that follows, such as `activity('Get').output.token`."""
+    start: int = field(default=0, compare=False)
+    """Where both begin."""
 
 
 def find_reads(node: Node | Interpolation, text: str) -> Iterator[Read]:
-    if isinstance(node, Interpolation):
-        children = node.parts
-    elif isinstance(node, Call):
-        yield from _reads_of_call(node, text)
-        children = (*node.arguments, *(step.key for step in node.steps))
-    else:
-        return
-    for child in children:
-        yield from find_reads(child, text)
+    for call in calls_in(node):
+        yield from _reads_of_call(call, text)
 
 
 def _reads_of_call(call: Call, text: str) -> Iterator[Read]:
@@ -52,8 +47,8 @@ def _reads_of_call(call: Call, text: str) -> Iterator[Read]:
     def read(kind: str, name: Node | None, end: int, optional: bool = False) -> Read:
         texts = text[call.start : end], text[call.start : chain_end]
         if isinstance(name, Literal) and isinstance(name.value, str):
-            return Read(kind, name.value, optional, (name.start, name.end), *texts)
-        return Read(kind, None, optional, None, *texts)
+            return Read(kind, name.value, optional, (name.start, name.end), *texts, call.start)
+        return Read(kind, None, optional, None, *texts, call.start)
 
     def read_step(kind: str, index: int) -> Read:
         if index < len(call.steps):
@@ -62,8 +57,8 @@ def _reads_of_call(call: Call, text: str) -> Iterator[Read]:
         return read(kind, None, chain_end)
 
     function = call.name.lower()
-    if function in _NAMED_BY_ARGUMENT:
-        yield read(_NAMED_BY_ARGUMENT[function], next(iter(call.arguments), None), call.end)
+    if function in NAMED_BY_ARGUMENT:
+        yield read(NAMED_BY_ARGUMENT[function], next(iter(call.arguments), None), call.end)
     elif function in _NAMED_BY_PROPERTY:
         yield read_step(_NAMED_BY_PROPERTY[function], 0)
     elif function in _UNNAMED:

@@ -1,6 +1,7 @@
 """Text to syntax tree. Every position is an index into the whole string."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -87,14 +88,29 @@ def parse(text: str) -> Node | Interpolation:
         raise ExpressionError(
             f"the expression is longer than the limit of {MAX_EXPRESSION_LENGTH:,} characters."
         )
-    parser = _Parser(text)
-    return parser.whole() if text[0] == "@" and text[1] != "{" else parser.interpolation()
+    return Parser(text).read()
 
 
-class _Parser:
+def calls_in(node: Node | Interpolation) -> Iterator[Call]:
+    """Each call, before those inside it."""
+    if isinstance(node, Interpolation):
+        children = node.parts
+    elif isinstance(node, Call):
+        yield node
+        children = (*node.arguments, *(step.key for step in node.steps))
+    else:
+        return
+    for child in children:
+        yield from calls_in(child)
+
+
+class Parser:
     def __init__(self, text: str) -> None:
         self.text = text
         self.position = 0
+
+    def read(self) -> Node | Interpolation:
+        return self.whole() if self.text[:1] == "@" and self.text[1:2] != "{" else self.interpolation()
 
     def whole(self) -> Node:
         self.position = 1

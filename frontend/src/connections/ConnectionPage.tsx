@@ -5,12 +5,14 @@ import { useFactory, useResourceType } from "../api/queries";
 import type { FormField } from "../api/types";
 import { BrowseButton } from "../exploring/Browser";
 import { Findings, useFindings } from "../exploring/Findings";
+import { SiteContext } from "../expressions/site";
 import { Declarations } from "../forms/Declarations";
 import { Field } from "../forms/Field";
 import { FormRow, Messages } from "../forms/FormRow";
-import { useFormTabs } from "../forms/FormTabs";
+import { type Row, useFormTabs } from "../forms/FormTabs";
 import { findReferenced, shownFields } from "../forms/fields";
 import classes from "../forms/forms.module.css";
+import { emptyAt, inferredFields } from "../forms/inferring";
 import type { Subject } from "../forms/widget";
 import { at, textAt } from "../json/json";
 import { PanelTabs } from "../pipeline/PanelTabs";
@@ -23,35 +25,47 @@ import { completed } from "./completing";
 import { Schema } from "./Schema";
 import { StandInNote } from "./StandInNote";
 
+const SCHEMA: Row = { path: ["properties", "schema"], tab: "Schema" };
+const PARAMETERS: Row = { path: ["properties", "parameters"], tab: "Parameters" };
+const NOT_SETTINGS = [
+  ["properties", "annotations"],
+  ["properties", "folder"],
+];
+
 const isLink = (field: FormField) => field.path.join() === "properties,linkedServiceName";
 
-/** The editor of a dataset or a linked service. One of a type that is not known here has no form. */
+/** The editor of a dataset or a linked service. The form of a type that is not known here is inferred. */
 export function ConnectionPage({ file }: { file: OpenFile }) {
   const { kind, draft } = file;
   const typeName = textAt(draft, ["properties", "type"]);
   const type = useResourceType(kind, typeName) ?? { label: typeName, family: null, fields: [], hides: [] };
   const isDataset = kind === "dataset";
   const link = type.fields.find(isLink);
-  const service = findReferenced(useFactory().resources, "linkedService", link && at(draft, link.path));
+  const { resources } = useFactory();
+  const service = findReferenced(resources, "linkedService", link && at(draft, link.path));
   const hidden = useResourceType("linkedService", service?.type ?? "")?.hides ?? type.hides;
-  const fields = shownFields(
+  const declared = shownFields(
     type.fields,
     draft,
     ({ path }) => !hidden.some((each) => `${each}` === `${path}`),
   );
+  const tabbed = isDataset ? [SCHEMA, PARAMETERS] : [PARAMETERS];
+  const covered = [...[...declared, ...tabbed].map((row) => row.path), ...NOT_SETTINGS];
+  const inferred = inferredFields(draft, covered, type.family ? "More" : "Connection", resources);
+  const fields = [...declared, ...inferred];
 
   const { set, setAndFollow } = editorOf(file);
   const subject: Subject = {
     definition: draft,
     fields,
-    set,
+    set: (path, value) => set(path, value ?? emptyAt(path, inferred)),
     setReference: (path, value) => setAndFollow({ path: [], definition: draft }, path, value, completed),
   };
   const { tab, tabs, choose, problemsIn } = useFormTabs(
-    fields,
-    isDataset ? ["Schema", "Parameters", "JSON"] : ["Parameters", "JSON"],
+    [...fields, ...tabbed],
+    ["JSON"],
     problemsOf(file, useProblems().data),
-    type.family ? undefined : "JSON",
+    fields.length ? undefined : "JSON",
   );
   const findings = useFindings(file);
 
@@ -108,7 +122,7 @@ export function ConnectionPage({ file }: { file: OpenFile }) {
   return (
     <ResourceFrame file={file} label={type.label} actions={actions} below={<Findings {...findings} />}>
       <PanelTabs label={`Settings of ${file.name}`} value={tab} onChange={choose} tabs={tabs}>
-        {content()}
+        <SiteContext value={{ kind, name: file.name }}>{content()}</SiteContext>
       </PanelTabs>
     </ResourceFrame>
   );

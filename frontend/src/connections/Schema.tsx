@@ -1,6 +1,7 @@
 import { Autocomplete, Button, Group, Text, TextInput } from "@mantine/core";
 import { useCatalog } from "../api/queries";
 import classes from "../forms/forms.module.css";
+import { Part, useSought } from "../forms/Part";
 import { Rows } from "../forms/Rows";
 import { JsonEditor } from "../json/JsonEditor";
 import { at, isObject, listAt, textAt } from "../json/json";
@@ -14,10 +15,11 @@ export function Schema({ file, onImport }: { file: OpenFile; onImport: () => voi
   const { set } = editorOf(file);
   const { columnTypes } = useCatalog();
   const schema = at(file.draft, PATH);
+  const form = useSought(PATH.join("."));
   const columns = listAt(schema, []);
 
   return (
-    <div className={classes.form}>
+    <div ref={form} className={classes.form}>
       <Group gap="xs">
         <Button variant="default" onClick={onImport}>
           Import schema
@@ -44,7 +46,7 @@ export function Schema({ file, onImport }: { file: OpenFile; onImport: () => voi
           onRemove={(_, index) => set(PATH, columns.toSpliced(index, 1))}
         >
           {(column, index) => (
-            <>
+            <Part at={[...PATH, index]}>
               <TextInput
                 aria-label={`Name of column ${index + 1}`}
                 value={textAt(column, ["name"])}
@@ -57,7 +59,7 @@ export function Schema({ file, onImport }: { file: OpenFile; onImport: () => voi
                 value={textAt(column, ["type"])}
                 onChange={(type) => set([...PATH, index, "type"], type || undefined)}
               />
-            </>
+            </Part>
           )}
         </Rows>
       )}

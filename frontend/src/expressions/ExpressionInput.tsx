@@ -1,5 +1,12 @@
 import { Textarea } from "@mantine/core";
-import type { Site } from "./site";
+import { useInViewport } from "@mantine/hooks";
+import { type ReactNode, use, useCallback, useEffect, useRef, useState } from "react";
+import { create } from "zustand";
+import { useAssistance } from "./asking";
+import type { Caret, Editor as EditorType } from "./Editor";
+import classes from "./expressions.module.css";
+import { Outcome } from "./Outcome";
+import { FieldContext, isDynamicText, type Site, SiteContext } from "./site";
 
 interface Props {
   label: string;
@@ -9,18 +16,79 @@ interface Props {
   invalid?: boolean;
   /** Outside a form, which knows its own. */
   site?: Site;
+  /** Numbered lines, and the editor from the start. */
+  isCode?: boolean;
+  isSecret?: boolean;
+  /** The input for text without an expression, in place of a text box. */
+  children?: ReactNode;
 }
 
-export function ExpressionInput({ label, text, onChange, placeholder, invalid }: Props) {
+// Suspense would take the text box away, with the focus, while the editor loads.
+const useLoaded = create<{ Editor?: typeof EditorType }>(() => ({}));
+const load = () => import("./Editor").then(({ Editor }) => useLoaded.setState({ Editor }));
+
+/** A plain input until its text holds an expression, and from then on the expression editor. */
+export function ExpressionInput({ children, site: given, isSecret, ...props }: Props) {
+  const around = use(SiteContext);
+  const field = use(FieldContext);
+  const site = given ?? (around && { ...around, field, secure: isSecret });
+  const { Editor } = useLoaded();
+  const caret = useRef<Caret>(undefined);
+  const [wantsEditor, setWantsEditor] = useState(!!props.isCode);
+  if (!wantsEditor && isDynamicText(props.text)) setWantsEditor(true);
+  useEffect(() => void (wantsEditor && load()), [wantsEditor]);
+
+  const keepCaret = useCallback(
+    (box: HTMLElement | null) => () => {
+      const input = document.activeElement as HTMLInputElement;
+      if (box?.contains(input))
+        caret.current = { anchor: input.selectionStart ?? 0, head: input.selectionEnd ?? 0 };
+    },
+    [],
+  );
+
+  if (wantsEditor && Editor && site) return <Assisted {...props} {...{ site, Editor, caret }} />;
   return (
-    <Textarea
-      autosize
-      spellCheck={false}
-      aria-label={label}
-      placeholder={placeholder}
-      error={invalid}
-      value={text}
-      onChange={(event) => onChange(event.currentTarget.value)}
-    />
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only fetches the editor ahead of need
+    <div ref={keepCaret} className={classes.input} onFocus={load}>
+      {children ?? (
+        <Textarea
+          autosize
+          maxRows={8}
+          spellCheck={false}
+          aria-label={props.label}
+          placeholder={props.placeholder}
+          error={props.invalid}
+          value={props.text}
+          onChange={(event) => props.onChange(event.currentTarget.value)}
+        />
+      )}
+    </div>
   );
 }
+
+interface AssistedProps extends Omit<Props, "children" | "isSecret"> {
+  site: Site;
+  Editor: typeof EditorType;
+  caret: { current: Caret | undefined };
+}
+
+function Assisted({ site, Editor, ...props }: AssistedProps) {
+  // The editor counts a line break as one character, and the server's positions must agree.
+  const text = props.text.replace(/\r\n?/g, "\n");
+  const isExpression = isDynamicText(text);
+  const { ref, inViewport } = useInViewport();
+  const { review, error, suggest } = useAssistance(text, site, isExpression && inViewport);
+  const faults = review?.text === text ? review.faults : isExpression ? undefined : NO_FAULTS;
+  const invalid =
+    isExpression && review ? props.invalid || review.outcome.state === "invalid" : props.invalid;
+
+  return (
+    <div ref={ref} className={classes.input}>
+      <Editor {...props} {...{ text, faults, suggest, invalid }} />
+      {isExpression && <Outcome label={props.label} review={review} error={error} />}
+    </div>
+  );
+}
+
+const NO_FAULTS: never[] = [];

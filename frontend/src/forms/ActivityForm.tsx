@@ -1,5 +1,7 @@
 import { useCatalog, useFactory } from "../api/queries";
 import type { Problem } from "../api/types";
+import { SiteContext } from "../expressions/site";
+import { useSite } from "../expressions/useSite";
 import { JsonEditor } from "../json/JsonEditor";
 import { useEditor } from "../pipeline/editor";
 import type { Activity } from "../pipeline/graph";
@@ -7,19 +9,32 @@ import { PanelTabs } from "../pipeline/PanelTabs";
 import { useView } from "../pipeline/view";
 import { isError } from "../problems/ProblemIcon";
 import { Output } from "../runs/Output";
-import { useWatched } from "../runs/watching";
+import { useHasRun } from "../runs/watching";
 import { NameInput } from "../ui/NameInput";
 import { Dependencies } from "./Dependencies";
 import { Field } from "./Field";
 import { FormRow, Messages } from "./FormRow";
 import { type Row, useFormTabs } from "./FormTabs";
-import { shownFields, suitsDataset } from "./fields";
+import { plainField, shownFields, suitsDataset } from "./fields";
 import classes from "./forms.module.css";
+import { emptyAt, inferredFields } from "./inferring";
+import { Retyping } from "./Retyping";
+import { RETURN_FLAG } from "./variableWidgets";
 import type { Subject } from "./widget";
 
 const GENERAL = "General";
 const NAME: Row = { path: ["name"], tab: GENERAL };
 const DEPENDS_ON: Row = { path: ["dependsOn"], tab: GENERAL };
+const USER_PROPERTIES = plainField(["userProperties"], "User properties", {
+  tab: "User properties",
+  widget: "table",
+  dynamic: false,
+  help: "Labels that Azure's monitor shows beside each run of this activity. It takes five.",
+  columns: [
+    plainField(["name"], "Name", { required: true, dynamic: false }),
+    plainField(["value"], "Value", { required: true }),
+  ],
+});
 
 interface Props {
   activity: Activity;
@@ -31,24 +46,29 @@ interface Props {
 export function ActivityForm({ activity, preferredTab, onTabChange }: Props) {
   const view = useView();
   const editor = useEditor();
-  const hasRun = useWatched(({ journal }) => !!journal.run);
+  const hasRun = useHasRun();
   const { resources } = useFactory();
   const { definition, declaration } = activity;
   // The name has a row of its own, since changing it is a refactoring.
   const common = useCatalog().commonFields.filter((field) => field.path[0] !== "name");
-  const fields = shownFields([...common, ...(declaration?.fields ?? [])], definition, (field) =>
+  const declared = shownFields([...common, ...(declaration?.fields ?? [])], definition, (field) =>
     suitsDataset(field, definition, resources),
   );
+  const covered = [...[DEPENDS_ON, USER_PROPERTIES, ...declared].map((row) => row.path), RETURN_FLAG];
+  const inferred = inferredFields(definition, covered, declaration ? "More" : "Settings", resources);
+  const fields = [...declared, ...inferred, USER_PROPERTIES];
+  const problems = view.problems.filter((problem) => problem.activity === activity.name);
+  const site = useSite(activity);
   const subject: Subject = {
     definition,
     fields,
-    set: (path, value) => editor.setField(activity, path, value),
+    set: (path, value) => editor.setField(activity, path, value ?? emptyAt(path, inferred)),
     setReference: (path, value) => editor.setReference(activity, path, value),
   };
   const { tab, tabs, choose, problemsIn } = useFormTabs(
     [NAME, DEPENDS_ON, ...fields],
     hasRun ? ["JSON", "Output"] : ["JSON"],
-    view.problems.filter((problem) => problem.activity === activity.name),
+    problems,
     preferredTab,
   );
 
@@ -62,6 +82,8 @@ export function ActivityForm({ activity, preferredTab, onTabChange }: Props) {
     if (tab === "JSON") {
       return (
         <JsonEditor
+          isActivity
+          problems={problems}
           label="Activity JSON"
           documentId={`${view.name}/${activity.key}`}
           value={activity.definition}
@@ -72,6 +94,9 @@ export function ActivityForm({ activity, preferredTab, onTabChange }: Props) {
     return (
       <div className={classes.form}>
         <Messages problems={problemsIn(undefined)} />
+        {fields.some((field) => field.tab === tab && field.referenceKind === "dataset") && (
+          <Retyping subject={subject} />
+        )}
         {tab === GENERAL && <NameRow activity={activity} problems={problemsIn(NAME)} />}
         {fields
           .filter((field) => field.tab === tab)
@@ -89,7 +114,7 @@ export function ActivityForm({ activity, preferredTab, onTabChange }: Props) {
 
   return (
     <PanelTabs label={`Settings of ${activity.key}`} value={tab} onChange={chooseTab} tabs={tabs}>
-      {content()}
+      <SiteContext value={site}>{content()}</SiteContext>
     </PanelTabs>
   );
 }
@@ -97,7 +122,8 @@ export function ActivityForm({ activity, preferredTab, onTabChange }: Props) {
 function NameRow({ activity, problems }: { activity: Activity; problems: Problem[] }) {
   const editor = useEditor();
   const help =
-    activity.declaration?.description ?? "This type has no form. Its settings are on the JSON tab.";
+    activity.declaration?.description ??
+    "This type does not run here. The form has the settings that its file has.";
   return (
     <FormRow required id="name" label="Name" help={help} problems={problems}>
       <NameInput

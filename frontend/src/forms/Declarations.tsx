@@ -6,6 +6,7 @@ import { NameInput } from "../ui/NameInput";
 import { editorOf } from "../workspace/editing";
 import { rename } from "../workspace/history";
 import classes from "./forms.module.css";
+import { Part, useSought } from "./Part";
 import { Rows } from "./Rows";
 import { optionsWith } from "./simpleWidgets";
 import { ValueInput } from "./ValueInput";
@@ -35,9 +36,10 @@ export function Declarations({ kind, owner, document, purpose }: Props) {
   const editor = editorOf(owner);
   const path = ["properties", `${kind}s`];
   const declarations = objectAt(document, path);
+  const form = useSought(path.join("."));
 
   return (
-    <div className={classes.form}>
+    <div ref={form} className={classes.form}>
       <Text size="xs" c="dimmed">
         {purpose}
       </Text>
@@ -51,30 +53,34 @@ export function Declarations({ kind, owner, document, purpose }: Props) {
         onRemove={([name]) => editor.update((document) => setAt(document, [...path, name], undefined))}
       >
         {([name, declaration], index) => (
-          <>
+          <Part at={[...path, name]}>
             <NameInput
               aria-label={`Name of ${name}`}
               name={name}
               onRename={(newName) => rename({ kind, [owner.kind]: owner.name, name, newName })}
             />
-            <NativeSelect
-              aria-label={`Type of ${name}`}
-              data={optionsWith(TYPES[kind], [textAt(declaration, ["type"])])}
-              value={textAt(declaration, ["type"])}
-              onChange={({ currentTarget: { value } }) => changeRow(index, (old) => retyped(old, value))}
-            />
+            <Part at={["type"]}>
+              <NativeSelect
+                aria-label={`Type of ${name}`}
+                data={optionsWith(TYPES[kind], [textAt(declaration, ["type"])])}
+                value={textAt(declaration, ["type"])}
+                onChange={({ currentTarget: { value } }) => changeRow(index, (old) => retyped(old, value))}
+              />
+            </Part>
             {isSecure(declaration) ? (
               <TextInput disabled aria-label={`Default of ${name}`} placeholder="Asked for at each run" />
             ) : (
-              <ValueInput
-                key={textAt(declaration, ["type"])}
-                label={`Default of ${name}`}
-                typed={!isTextType(declaration)}
-                value={at(declaration, ["defaultValue"])}
-                onChange={(value) => changeRow(index, (old) => setAt(old, ["defaultValue"], value))}
-              />
+              <Part at={["defaultValue"]}>
+                <ValueInput
+                  key={textAt(declaration, ["type"])}
+                  label={`Default of ${name}`}
+                  typed={!isTextType(declaration)}
+                  value={at(declaration, ["defaultValue"])}
+                  onChange={(value) => changeRow(index, (old) => setAt(old, ["defaultValue"], value))}
+                />
+              </Part>
             )}
-          </>
+          </Part>
         )}
       </Rows>
     </div>

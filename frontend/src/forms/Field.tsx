@@ -7,9 +7,11 @@ import { IconButton } from "../ui/IconButton";
 import { ActivitiesWidget, CasesWidget } from "./branchWidgets";
 import { FormRow } from "./FormRow";
 import { MappingWidget } from "./MappingWidget";
+import { Part } from "./Part";
 import { PairsWidget, ReferencesWidget, ReferenceWidget } from "./referenceWidgets";
 import { SecretsWidget, SecretWidget } from "./SecretWidget";
 import * as simple from "./simpleWidgets";
+import * as tables from "./tableWidgets";
 import { expressionOf, isPlain, isText, type Value } from "./values";
 import { ValueWidget, VariableWidget } from "./variableWidgets";
 import type { Subject, WidgetProps } from "./widget";
@@ -37,12 +39,21 @@ const WIDGETS: Record<FormField["widget"], Widget> = {
   choices: { component: simple.ChoicesWidget, fits: (value) => Array.isArray(value) && value.every(isPlain) },
   variable: { component: VariableWidget, fits: isPlain },
   pairs: { component: PairsWidget, fits: isObject },
+  table: { component: tables.TableWidget, fits: tables.isTable },
+  entries: { component: tables.EntriesWidget, fits: tables.areNamedRows },
+  texts: { component: tables.TextsWidget, fits: tables.areTexts },
   mapping: { component: MappingWidget, fits: Array.isArray },
   reference: { component: ReferenceWidget, fits: (value) => isPlain(at(value, ["referenceName"])) },
   references: { component: ReferencesWidget, fits: Array.isArray },
   activities: { component: ActivitiesWidget },
   cases: { component: CasesWidget, fits: Array.isArray },
 };
+
+function controlFor(field: FormField, value: Value) {
+  const { component, takesText, fits } = WIDGETS[field.widget];
+  if (field.dynamic && !takesText && expressionOf(value) !== undefined) return simple.ExpressionWidget;
+  return value == null || !fits || fits(value) ? component : simple.JsonWidget;
+}
 
 interface Props {
   subject: Subject;
@@ -55,11 +66,9 @@ export function Field({ subject, field, problems }: Props) {
   const value = at(subject.definition, field.path);
   const onChange = (changed: Value) => subject.set(field.path, changed);
 
-  const { component, takesText, fits } = WIDGETS[field.widget];
-  const canSwap = field.dynamic && !takesText;
+  const canSwap = field.dynamic && !WIDGETS[field.widget].takesText;
   const isSwapped = canSwap && (wantsExpression || expressionOf(value) !== undefined);
-  const fitting = value == null || !fits || fits(value) ? component : simple.JsonWidget;
-  const Control = isSwapped ? simple.ExpressionWidget : fitting;
+  const Control = isSwapped ? simple.ExpressionWidget : controlFor(field, value);
 
   function swap() {
     setWantsExpression(!isSwapped);
@@ -71,15 +80,17 @@ export function Field({ subject, field, problems }: Props) {
   );
   return (
     <FormRow {...field} id={field.path.join(".")} problems={problems} aside={swapButton}>
-      <Control
-        {...{ subject, field, value }}
-        invalid={problems.some(isError)}
-        onChange={(changed) => {
-          // Clearing an expression to type another must not bring the ordinary control back.
-          setWantsExpression(isSwapped);
-          onChange(changed);
-        }}
-      />
+      <Part at={field.path}>
+        <Control
+          {...{ subject, field, value, controlFor }}
+          invalid={problems.some(isError)}
+          onChange={(changed) => {
+            // Clearing an expression to type another must not bring the ordinary control back.
+            setWantsExpression(isSwapped);
+            onChange(changed);
+          }}
+        />
+      </Part>
     </FormRow>
   );
 }

@@ -1,8 +1,9 @@
-import { type ReactNode, useEffect, useRef } from "react";
+import type { ReactNode } from "react";
 import type { Problem } from "../api/types";
-import { adjustPlace, usePlace } from "../pipeline/place";
+import { ReportedContext } from "../expressions/site";
 import { ProblemIcon } from "../problems/ProblemIcon";
 import classes from "./forms.module.css";
+import { useSought } from "./Part";
 
 interface Props {
   /** The field's dotted path, by which a link can send the focus here. */
@@ -15,32 +16,16 @@ interface Props {
   children: ReactNode;
 }
 
-export const isWithin = (dottedPath: string | undefined, fieldId: string) =>
-  `${dottedPath}.`.startsWith(`${fieldId}.`);
-
 export function FormRow({ id, label, help, required, problems = [], aside, children }: Props) {
-  const row = useRef<HTMLDivElement>(null);
-  const isSought = isWithin(usePlace().field, id);
-
-  useEffect(() => {
-    if (!isSought) return;
-    row.current?.scrollIntoView({ block: "nearest" });
-    const control = row.current?.querySelector<HTMLElement>(
-      "input:not([type=hidden]), textarea, [contenteditable], button",
-    );
-    control?.focus();
-    if (control instanceof HTMLInputElement) control.select();
-    adjustPlace({ field: undefined });
-  }, [isSought]);
-
+  const control = useSought(id);
   return (
-    <div ref={row} className={classes.row} data-field={id}>
+    <div className={classes.row} data-field={id}>
       <div className={classes.label}>
         {label}
         {required && <abbr title="Required"> *</abbr>}
       </div>
-      <div className={classes.control}>
-        {children}
+      <div ref={control} className={classes.control}>
+        <ReportedContext value={problems.map((problem) => problem.message)}>{children}</ReportedContext>
         <Messages problems={problems} />
         {help && <p className={classes.help}>{help}</p>}
       </div>

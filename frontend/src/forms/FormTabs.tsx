@@ -1,19 +1,27 @@
 import { Tabs } from "@mantine/core";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import type { FormField, Problem } from "../api/types";
-import { usePlace } from "../pipeline/place";
+import { adjustPlace, usePlace } from "../pipeline/place";
 import { ProblemIcon } from "../problems/ProblemIcon";
-import { isWithin } from "./FormRow";
+import { isWithin } from "./Part";
 
 export type Row = Pick<FormField, "path" | "tab">;
 
-/** A form's tabs, with the problems of each row. A link to a field brings that field's tab forward. */
+/** A form's tabs, with the problems of each row. A link to a field brings its tab forward, or else JSON. */
 export function useFormTabs(rows: Row[], others: string[], problems: Problem[], preferredTab = "") {
   const names = [...new Set([...rows.map((row) => row.tab), ...others])];
-  const rowAt = (dottedPath?: string) => rows.find((row) => isWithin(dottedPath, row.path.join(".")));
+  const rowAt = (dottedPath?: string) =>
+    rows.findLast((row) => isWithin(dottedPath, row.path.join("."))) ??
+    // A whole group of settings is shown by its first.
+    rows.find((row) => dottedPath && isWithin(row.path.join("."), dottedPath));
   const problemsIn = (row?: Row) => problems.filter((problem) => rowAt(problem.field?.join(".")) === row);
 
-  const soughtTab = rowAt(usePlace().field)?.tab;
+  const { field } = usePlace();
+  const soughtRow = rowAt(field)?.path.join(".");
+  const soughtTab = field && (rowAt(field)?.tab ?? "JSON");
+  useEffect(() => {
+    if (soughtRow && !isWithin(field, soughtRow)) adjustPlace({ field: soughtRow });
+  }, [field, soughtRow]);
   const [chosenTab, choose] = useState(preferredTab);
   if (soughtTab && soughtTab !== chosenTab) choose(soughtTab);
 

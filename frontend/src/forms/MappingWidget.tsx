@@ -4,6 +4,7 @@ import { useCatalog } from "../api/queries";
 import { Failure } from "../exploring/Failure";
 import { useMappingImport } from "../exploring/useMappingImport";
 import { asText, at, type Json, listAt, objectAt, type Path, setAt, textAt } from "../json/json";
+import { Part } from "./Part";
 import { Rows } from "./Rows";
 import type { WidgetProps } from "./widget";
 
@@ -57,14 +58,15 @@ export function MappingWidget({ subject, value, onChange }: WidgetProps) {
             side === "sink" && (
               <IconArrowRight key="arrow" size={16} color="var(--neutral)" style={{ marginTop: 7 }} />
             ),
-            <Autocomplete
-              data={data?.[side] ?? []}
-              key={side}
-              aria-label={`${side} column ${index + 1}`}
-              placeholder="Name, number or $.path"
-              value={addressOf(at(mapping, [side]))}
-              onChange={(text) => set([index, side], withAddress(at(mapping, [side]), text))}
-            />,
+            <Part key={side} at={[index, side]}>
+              <Autocomplete
+                data={data?.[side] ?? []}
+                aria-label={`${side} column ${index + 1}`}
+                placeholder="Name, number or $.path"
+                value={addressOf(at(mapping, [side]))}
+                onChange={(text) => set([index, side], withAddress(at(mapping, [side]), text))}
+              />
+            </Part>,
             <Autocomplete
               key={`${side} type`}
               aria-label={`${side} type ${index + 1}`}

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { at, type Json, objectAt, renameKey, setAt } from "../json/json";
-import { sameName, unusedName } from "../json/names";
+import { checkNewName, sameName, unusedName } from "../json/names";
 import { NameInput } from "../ui/NameInput";
 import classes from "./forms.module.css";
+import { Part } from "./Part";
 import { Rows } from "./Rows";
 import { ValueInput } from "./ValueInput";
 import { isSecure, isTextType, type TextRules, textCodec, type Value } from "./values";
@@ -40,12 +41,6 @@ export function Pairs(props: Props) {
   const others = names.filter((name) => !declarations.some(([each]) => sameName(each, name)));
   const set = (name: string, item: Value) => onChange(setAt(pairs, [name], item));
 
-  function rename(name: string, newName: string) {
-    if (!newName) throw new Error("Give it a name.");
-    if (Object.hasOwn(pairs, newName)) throw new Error(`"${newName}" is already in the list.`);
-    onChange(renameKey(pairs, name, newName));
-  }
-
   return (
     <>
       {caption && declarations.length > 0 && <div className={classes.headings}>{caption}</div>}
@@ -57,14 +52,16 @@ export function Pairs(props: Props) {
         return (
           <div key={name} className={classes.argument}>
             <span title={name}>{name}</span>
-            <ValueInput
-              dynamic
-              typed={!isTextType(declaration)}
-              label={`Value of ${name}`}
-              placeholder={fallback}
-              value={at(pairs, [name])}
-              onChange={(item) => set(name, item)}
-            />
+            <Part at={[name]}>
+              <ValueInput
+                dynamic
+                typed={!isTextType(declaration)}
+                label={`Value of ${name}`}
+                placeholder={fallback}
+                value={at(pairs, [name])}
+                onChange={(item) => set(name, item)}
+              />
+            </Part>
           </div>
         );
       })}
@@ -82,17 +79,19 @@ export function Pairs(props: Props) {
             <NameInput
               aria-label={`Name of ${name}`}
               name={name}
-              onRename={(newName) => rename(name, newName)}
+              onRename={(newName) => onChange(renameKey(pairs, name, checkNewName(newName, names)))}
             />
-            {props.control?.(name, at(pairs, [name]), (item) => set(name, item ?? "")) ?? (
-              <ValueInput
-                {...rules}
-                empty=""
-                label={`Value of ${name}`}
-                value={at(pairs, [name])}
-                onChange={(item) => set(name, item)}
-              />
-            )}
+            <Part at={[name]}>
+              {props.control?.(name, at(pairs, [name]), (item) => set(name, item ?? "")) ?? (
+                <ValueInput
+                  {...rules}
+                  empty=""
+                  label={`Value of ${name}`}
+                  value={at(pairs, [name])}
+                  onChange={(item) => set(name, item)}
+                />
+              )}
+            </Part>
           </>
         )}
       </Rows>

@@ -1,10 +1,11 @@
 /** What a pipeline returns: a list of `{key, value: {type, content}}`, nested for objects and arrays. */
 
 import { NativeSelect } from "@mantine/core";
-import { asText, at, isObject, type Json, listAt, setAt, textAt } from "../json/json";
-import { sameName, unusedName } from "../json/names";
+import { asText, at, isObject, type Json, listAt, type Path, setAt, textAt } from "../json/json";
+import { checkNewName, sameName, unusedName } from "../json/names";
 import { NameInput } from "../ui/NameInput";
 import classes from "./forms.module.css";
+import { Part } from "./Part";
 import { Rows } from "./Rows";
 import { optionsWith } from "./simpleWidgets";
 import { ValueInput } from "./ValueInput";
@@ -51,12 +52,6 @@ export function Entries({ path, value, onChange }: Props<Json[]>) {
   const keys = value.map((entry) => textAt(entry, ["key"]));
   const pathOf = (index: number) => (path ? `${path}.${keys[index]}` : `${keys[index]}`);
 
-  function rename(index: number, key: string) {
-    if (!key) throw new Error("Give it a name.");
-    if (keys.includes(key)) throw new Error(`"${key}" is already in the list.`);
-    onChange(setAt(value, [index, "key"], key));
-  }
-
   return (
     <Rows
       noun={path ? `${path} key` : "key"}
@@ -72,9 +67,10 @@ export function Entries({ path, value, onChange }: Props<Json[]>) {
           <NameInput
             aria-label={`Name of ${pathOf(index)}`}
             name={key}
-            onRename={(to) => rename(index, to)}
+            onRename={(to) => onChange(setAt(value, [index, "key"], checkNewName(to, keys)))}
           />
           <Typed
+            steps={[index, "value"]}
             path={pathOf(index)}
             value={at(value, [index, "value"]) ?? BLANK}
             onChange={(typed) => onChange(setAt(value, [index, "value"], typed))}
@@ -98,6 +94,7 @@ function Items({ path, value, onChange }: Props<Json[]>) {
       {(item, index) => (
         <Typed
           path={`${path}[${index}]`}
+          steps={[index]}
           types={ITEM_TYPES}
           value={typeof item === "string" ? { ...BLANK, content: item } : item}
           onChange={(typed) => onChange(setAt(value, [index], typed))}
@@ -108,7 +105,13 @@ function Items({ path, value, onChange }: Props<Json[]>) {
 }
 
 /** Two cells of a row: the type and the content. */
-function Typed({ path, value, onChange, types = TYPES }: Props<Json> & { types?: string[] }) {
+function Typed({
+  path,
+  steps,
+  value,
+  onChange,
+  types = TYPES,
+}: Props<Json> & { steps: Path; types?: string[] }) {
   const type = textAt(value, ["type"]);
   const setContent = (content: Value) => onChange(setAt(value, ["content"], content));
   const List = is(value, "Object") ? Entries : Items;
@@ -129,19 +132,24 @@ function Typed({ path, value, onChange, types = TYPES }: Props<Json> & { types?:
       />
       {is(value, "Object", "Array") ? (
         <div className={classes.nested}>
-          <List path={path} value={listAt(value, ["content"])} onChange={setContent} />
+          <Part at={[...steps, "content"]}>
+            <List path={path} value={listAt(value, ["content"])} onChange={setContent} />
+          </Part>
         </div>
       ) : is(value, "Null") ? (
         <span />
       ) : (
-        <ValueInput
-          key={`${isText(value)}`}
-          label={`Value of ${path}`}
-          typed={!isText(value)}
-          empty=""
-          value={at(value, ["content"])}
-          onChange={setScalar}
-        />
+        <Part at={steps}>
+          <ValueInput
+            takesExpression
+            key={`${isText(value)}`}
+            label={`Value of ${path}`}
+            typed={!isText(value)}
+            empty=""
+            value={at(value, ["content"])}
+            onChange={setScalar}
+          />
+        </Part>
       )}
     </>
   );

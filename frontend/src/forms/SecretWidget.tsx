@@ -1,9 +1,10 @@
-import { Anchor, PasswordInput, Text } from "@mantine/core";
+import { Anchor, Input, PasswordInput, Text } from "@mantine/core";
 import { IconKey } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import { type ClipboardEvent, useState } from "react";
+import { type ChangeEvent, type ClipboardEvent, useState } from "react";
 import { api, body } from "../api/client";
 import { FROM_FILES, queryClient } from "../api/queries";
+import { ExpressionInput } from "../expressions/ExpressionInput";
 import { asText, at, type Json, textAt } from "../json/json";
 import { sameName } from "../json/names";
 import { attempt } from "../ui/notify";
@@ -49,17 +50,33 @@ export function SecretWidget({ field, subject, value, onChange, invalid }: Widge
 
   return (
     <>
-      <PasswordInput
-        {...input}
-        aria-label={field.label}
-        onPaste={pasteLines}
-        autoComplete="new-password"
-        placeholder={secretName ? "Type to replace it" : undefined}
-        error={error ?? invalid}
-        visible={isVisible}
-        onVisibilityChange={setVisible}
-        visibilityToggleButtonProps={{ "aria-label": `Show ${field.label}`, tabIndex: 0 }}
-      />
+      {isVisible && expressionOf(inFile) ? (
+        // biome-ignore lint/a11y/noStaticElementInteractions: the events are those of the editor inside
+        <div onBlur={input.onBlur}>
+          <ExpressionInput
+            isSecret
+            label={field.label}
+            invalid={!!error || invalid}
+            text={input.value}
+            onChange={(value) =>
+              input.onChange({ currentTarget: { value } } as ChangeEvent<HTMLInputElement>)
+            }
+          />
+          {error && <Input.Error>{error}</Input.Error>}
+        </div>
+      ) : (
+        <PasswordInput
+          {...input}
+          aria-label={field.label}
+          onPaste={pasteLines}
+          autoComplete="new-password"
+          placeholder={secretName ? "Type to replace it" : undefined}
+          error={error ?? invalid}
+          visible={isVisible}
+          onVisibilityChange={setVisible}
+          visibilityToggleButtonProps={{ "aria-label": `Show ${field.label}`, tabIndex: 0 }}
+        />
+      )}
       {secretName !== undefined && <Stored name={textOf(secretName)} onRemove={() => onChange(undefined)} />}
     </>
   );

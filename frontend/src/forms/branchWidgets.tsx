@@ -7,6 +7,7 @@ import { openBranch } from "../pipeline/place";
 import { useSelected } from "../pipeline/view";
 import { IconButton } from "../ui/IconButton";
 import { NameInput } from "../ui/NameInput";
+import { Part } from "./Part";
 import { Rows } from "./Rows";
 import type { WidgetProps } from "./widget";
 
@@ -43,14 +44,14 @@ export function CasesWidget({ field, value, onChange }: WidgetProps) {
       onRemove={(_, index) => onChange(cases.toSpliced(index, 1))}
     >
       {(text, index) => (
-        <>
+        <Part at={[index]}>
           <NameInput
             aria-label={`Case ${index + 1}`}
             name={text}
             onRename={(newText) => onChange(setAt(cases, [index, "value"], newText))}
           />
           <BranchSummary path={[...field.path, index, "activities"]} />
-        </>
+        </Part>
       )}
     </Rows>
   );

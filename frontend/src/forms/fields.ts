@@ -65,3 +65,10 @@ function reachable(field: FormField, definition: Json): FormField {
   }
   return field;
 }
+
+/** A field that the catalog does not give: text that takes an expression, unless told otherwise. */
+export function plainField(path: string[], label: string, hints: Partial<FormField> = {}): FormField {
+  const unconditional = { referenceKind: null, family: null, types: [], dataset: null, when: null };
+  const bare = { help: "", tab: "", required: false, default: null, choices: [], columns: [] };
+  return { path, label, widget: "text", dynamic: true, ...unconditional, ...bare, ...hints };
+}

@@ -2,7 +2,7 @@ import { Anchor, Group, Select } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 import { Link } from "wouter";
 import { useFactory } from "../api/queries";
-import { at, listAt, setAt } from "../json/json";
+import { at, listAt, type Path, setAt } from "../json/json";
 import { askToCreate } from "../resources/dialogs";
 import { kindOf, namesOf } from "../resources/kinds";
 import { resourceUrl } from "../shell/routes";
@@ -10,9 +10,12 @@ import { IconButton } from "../ui/IconButton";
 import { useFile } from "../workspace/useFile";
 import { findReferenced, referencedName } from "./fields";
 import { Pairs } from "./Pairs";
+import { Part } from "./Part";
 import { optionsWith } from "./simpleWidgets";
 import type { Value } from "./values";
 import type { WidgetProps } from "./widget";
+
+const CREATABLE = ["pipeline", "dataset", "linkedService"];
 
 function useDeclaredParameters(kind: string, reference: Value) {
   const exists = !!findReferenced(useFactory().resources, kind, reference);
@@ -21,16 +24,25 @@ function useDeclaredParameters(kind: string, reference: Value) {
 }
 
 export function ReferenceWidget(props: WidgetProps) {
-  return <Reference {...props} reference={props.value} store={(reference) => reference} />;
+  return <Reference {...props} within={[]} reference={props.value} store={(reference) => reference} />;
 }
 
 export function ReferencesWidget(props: WidgetProps) {
   const list = listAt(props.value, []);
-  return <Reference {...props} reference={list[0]} store={(reference) => setAt(list, [0], reference)} />;
+  return (
+    <Reference
+      {...props}
+      within={[0]}
+      reference={list[0]}
+      store={(reference) => setAt(list, [0], reference)}
+    />
+  );
 }
 
-function Reference(props: WidgetProps & { reference: Value; store: (reference: Value) => Value }) {
-  const { field, subject, reference, store, onChange, invalid } = props;
+function Reference(
+  props: WidgetProps & { within: Path; reference: Value; store: (reference: Value) => Value },
+) {
+  const { field, subject, within, reference, store, onChange, invalid } = props;
   const kind = field.referenceKind ?? "";
   const { noun, referenceType } = kindOf(kind);
   const name = referencedName(reference);
@@ -51,7 +63,7 @@ function Reference(props: WidgetProps & { reference: Value; store: (reference: V
           flex={1}
           aria-label={field.label}
           placeholder={`Choose a ${noun}`}
-          nothingFoundMessage={`No ${noun} fits. Press + to create one.`}
+          nothingFoundMessage={`No ${noun} fits.${CREATABLE.includes(kind) ? " Press + to create one." : ""}`}
           data={optionsWith(names, [name])}
           allowDeselect={false}
           clearable={!field.required}
@@ -59,13 +71,15 @@ function Reference(props: WidgetProps & { reference: Value; store: (reference: V
           value={name || null}
           onChange={choose}
         />
-        <IconButton
-          variant="default"
-          size={30}
-          label={`New ${noun}`}
-          icon={IconPlus}
-          onClick={() => askToCreate(kind, { family: field.family, onCreated: choose })}
-        />
+        {CREATABLE.includes(kind) && (
+          <IconButton
+            variant="default"
+            size={30}
+            label={`New ${noun}`}
+            icon={IconPlus}
+            onClick={() => askToCreate(kind, { family: field.family, onCreated: choose })}
+          />
+        )}
         {name && (
           <Anchor component={Link} size="xs" href={resourceUrl({ kind, name })} aria-label={`Open ${name}`}>
             Open
@@ -73,16 +87,20 @@ function Reference(props: WidgetProps & { reference: Value; store: (reference: V
         )}
       </Group>
       {kind !== "pipeline" && (
-        <Pairs
-          caption={`Parameters of ${name}`}
-          declared={declared}
-          value={at(reference, ["parameters"])}
-          onChange={(parameters) =>
-            onChange(
-              store(setAt(at(reference, ["referenceName"]) ? reference : chosen, ["parameters"], parameters)),
-            )
-          }
-        />
+        <Part at={[...within, "parameters"]}>
+          <Pairs
+            caption={`Parameters of ${name}`}
+            declared={declared}
+            value={at(reference, ["parameters"])}
+            onChange={(parameters) =>
+              onChange(
+                store(
+                  setAt(at(reference, ["referenceName"]) ? reference : chosen, ["parameters"], parameters),
+                ),
+              )
+            }
+          />
+        </Part>
       )}
     </>
   );

@@ -1,5 +1,5 @@
 import { Autocomplete, MultiSelect, Select, Switch } from "@mantine/core";
-import { CodeEditor } from "../json/CodeEditor";
+import { ExpressionInput } from "../expressions/ExpressionInput";
 import { JsonEditor } from "../json/JsonEditor";
 import { asText, listAt } from "../json/json";
 import { sameName } from "../json/names";
@@ -41,7 +41,7 @@ export const ExpressionWidget = (props: WidgetProps) => (
 
 function Suggesting({ field, value, onChange, invalid, codec }: WidgetProps & { codec: Codec<Value> }) {
   const { text, setText } = useDraft(value, onChange, codec);
-  return (
+  const input = (
     <Autocomplete
       aria-label={field.label}
       data={[...new Set(field.choices.map(codec.format))]}
@@ -51,6 +51,12 @@ function Suggesting({ field, value, onChange, invalid, codec }: WidgetProps & { 
       value={text}
       onChange={setText}
     />
+  );
+  if (!field.dynamic) return input;
+  return (
+    <ExpressionInput label={field.label} invalid={invalid} text={text} onChange={setText}>
+      {input}
+    </ExpressionInput>
   );
 }
 
@@ -102,7 +108,9 @@ export function CodeWidget(props: WidgetProps) {
   const { field, value, onChange } = props;
   const { text, setText } = useDraft(value, onChange, textCodec(value, { dynamic: field.dynamic }));
   if (!isText(value)) return <JsonWidget {...props} />;
-  return <CodeEditor label={field.label} text={text} onChange={setText} />;
+  return (
+    <ExpressionInput isCode label={field.label} invalid={props.invalid} text={text} onChange={setText} />
+  );
 }
 
 export function JsonWidget({ field, value, onChange }: WidgetProps) {

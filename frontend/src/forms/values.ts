@@ -1,12 +1,11 @@
 /** How what is typed in a field becomes JSON, and back. */
 
+import { isDynamicText } from "../expressions/site";
 import { asText, at, isObject, type Json, objectAt, textAt, tryParse } from "../json/json";
 import { sameName } from "../json/names";
 import type { Codec } from "../json/useDraft";
 
 export type Value = Json | undefined;
-
-const isDynamicText = (text: string) => /^@(?!@)|@\{/.test(text);
 
 /** The text of an expression, in either of the ways that ADF writes one. */
 export function expressionOf(value: Value): string | undefined {

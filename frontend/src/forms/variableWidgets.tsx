@@ -11,7 +11,7 @@ import type { WidgetProps } from "./widget";
 
 const VARIABLE = "Pipeline variable";
 const RETURN_VALUE = "Pipeline return value";
-const RETURN_FLAG = ["typeProperties", "setSystemVariable"];
+export const RETURN_FLAG = ["typeProperties", "setSystemVariable"];
 
 const useVariables = () => objectAt(useView().document, ["properties", "variables"]);
 

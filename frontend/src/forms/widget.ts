@@ -1,3 +1,4 @@
+import type { ComponentType } from "react";
 import type { FormField } from "../api/types";
 import type { Json, Path } from "../json/json";
 import type { Value } from "./values";
@@ -17,4 +18,6 @@ export interface WidgetProps {
   value: Value;
   onChange: (value: Value) => void;
   invalid: boolean;
+  /** For a widget that has fields of its own inside. */
+  controlFor: (field: FormField, value: Value) => ComponentType<WidgetProps>;
 }

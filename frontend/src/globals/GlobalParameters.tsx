@@ -1,7 +1,7 @@
 import { NativeSelect, Tabs, Text } from "@mantine/core";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { isWithin } from "../forms/FormRow";
 import classes from "../forms/forms.module.css";
+import { isWithin } from "../forms/Part";
 import { Rows } from "../forms/Rows";
 import { optionsWith } from "../forms/simpleWidgets";
 import { ValueInput } from "../forms/ValueInput";

@@ -9,7 +9,7 @@ export function CodeEditor({ fill, ...props }: CodeProps & { fill?: boolean }) {
   return (
     <div className={fill ? classes.fill : classes.field}>
       <Suspense>
-        <CodeMirror {...props} />
+        <CodeMirror key={`${props.label} ${props.isJson} ${!props.onChange}`} {...props} />
       </Suspense>
     </div>
   );

@@ -1,16 +1,19 @@
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { json } from "@codemirror/lang-json";
-import {
-  bracketMatching,
-  foldGutter,
-  HighlightStyle,
-  indentOnInput,
-  syntaxHighlighting,
-} from "@codemirror/language";
-import { EditorState, Transaction } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
-import { tags } from "@lezer/highlight";
-import { useEffect, useEffectEvent, useRef } from "react";
+import { json, jsonLanguage } from "@codemirror/lang-json";
+import { foldGutter, indentOnInput } from "@codemirror/language";
+import { setDiagnostics } from "@codemirror/lint";
+import { EditorState } from "@codemirror/state";
+import { EditorView, lineNumbers } from "@codemirror/view";
+import { useEffect, useEffectEvent } from "react";
+import type { Path } from "./json";
+import { firstFault, rangeOf } from "./ranges";
+import { useCodeMirror } from "./useCodeMirror";
+
+/** Something wrong at a path. Without one, where the text stops being JSON. */
+export interface Mark {
+  path?: Path;
+  severity: "error" | "warning";
+  message: string;
+}
 
 export interface CodeProps {
   label: string;
@@ -18,61 +21,45 @@ export interface CodeProps {
   isJson?: boolean;
   /** Without it the text is read-only. */
   onChange?: (text: string) => void;
+  marks?: Mark[];
+  /** A place to put the cursor, once. */
+  sought?: { path: Path; onFound: () => void };
 }
 
-const colours = HighlightStyle.define([
-  { tag: tags.propertyName, color: "var(--code-key)" },
-  { tag: tags.string, color: "var(--code-string)" },
-  { tag: [tags.number, tags.bool, tags.null], color: "var(--code-literal)" },
-]);
+export default function CodeMirror({ label, text, isJson, onChange, marks, sought }: CodeProps) {
+  const { parent, view } = useCodeMirror(text, onChange, () => [
+    lineNumbers(),
+    isJson ? [json(), foldGutter(), indentOnInput()] : [],
+    EditorState.readOnly.of(!onChange),
+    EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+  ]);
 
-const theme = EditorView.theme({
-  "&": { height: "100%", maxHeight: "inherit", fontSize: "12.5px" },
-  "&.cm-focused": { outline: "none" },
-  ".cm-scroller": { fontFamily: "var(--mantine-font-family-monospace)", lineHeight: "1.55" },
-  ".cm-content": { caretColor: "var(--mantine-color-text)" },
-  ".cm-gutters": {
-    background: "var(--surface-sunken)",
-    color: "var(--mantine-color-dimmed)",
-    border: "none",
-  },
-});
-
-export default function CodeMirror({ label, text, isJson, onChange }: CodeProps) {
-  const parent = useRef<HTMLDivElement>(null);
-  const view = useRef<EditorView>(null);
-  const readOnly = !onChange;
-  const currentText = useEffectEvent(() => text);
-  const report = useEffectEvent((typed: string) => typed !== text && onChange?.(typed));
-
-  useEffect(() => {
-    const editor = new EditorView({
-      parent: parent.current as HTMLElement,
-      doc: currentText(),
-      extensions: [
-        [lineNumbers(), bracketMatching(), history(), theme, EditorView.lineWrapping],
-        isJson ? [json(), foldGutter(), syntaxHighlighting(colours), indentOnInput()] : [],
-        keymap.of([...defaultKeymap, ...historyKeymap]),
-        EditorState.readOnly.of(readOnly),
-        EditorView.contentAttributes.of({ "aria-label": label }),
-        EditorView.updateListener.of(({ transactions, state }) => {
-          const typed = transactions.some((each) => each.docChanged && !each.annotation(Transaction.remote));
-          if (typed) report(state.doc.toString());
-        }),
-      ],
-    });
-    view.current = editor;
-    return () => editor.destroy();
-  }, [label, isJson, readOnly]);
+  const mark = useEffectEvent(({ state, dispatch }: EditorView) => {
+    const written = state.doc.toString();
+    const tree = marks?.length ? jsonLanguage.parser.parse(written) : undefined;
+    const placed = tree
+      ? marks?.map(({ path, ...mark }) => ({
+          ...mark,
+          ...(path ? rangeOf(tree, written, path) : firstFault(tree)),
+        }))
+      : [];
+    dispatch(setDiagnostics(state, placed ?? []));
+  });
+  const marksKey = marks && JSON.stringify(marks);
+  useEffect(() => void (marksKey && view.current && mark(view.current)), [view, marksKey]);
 
   useEffect(() => {
     const editor = view.current;
-    if (!editor || editor.state.doc.toString() === text) return;
+    if (!editor || !sought) return;
+    const written = editor.state.doc.toString();
+    const { from } = rangeOf(jsonLanguage.parser.parse(written), written, sought.path);
     editor.dispatch({
-      changes: { from: 0, to: editor.state.doc.length, insert: text },
-      annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
+      selection: { anchor: from },
+      effects: EditorView.scrollIntoView(from, { y: "center" }),
     });
-  }, [text]);
+    editor.focus();
+    sought.onFound();
+  }, [view, sought]);
 
   return <div ref={parent} style={{ height: "100%", maxHeight: "inherit" }} />;
 }

@@ -1,10 +1,13 @@
 import { useWindowEvent } from "@mantine/hooks";
 import { IconAlertCircle } from "@tabler/icons-react";
 import { useEffect } from "react";
+import type { Problem } from "../api/types";
+import { adjustPlace, usePlace } from "../pipeline/place";
 import { useWorkspace } from "../workspace/store";
 import { CodeEditor } from "./CodeEditor";
+import type { Mark } from "./CodeMirror";
 import classes from "./editor.module.css";
-import { at, isObject, type Json, pretty } from "./json";
+import { at, isObject, type Json, pretty, tryParse } from "./json";
 import { useDraft } from "./useDraft";
 
 interface Props {
@@ -13,9 +16,13 @@ interface Props {
   onChange: (value: Json | undefined) => void;
   /** Set for a whole resource or activity, which stays an object and keeps its name. */
   documentId?: string;
+  /** They are underlined where they stand. */
+  problems?: Problem[];
+  /** The paths of problems and links start at the selected activity, not at the file's root. */
+  isActivity?: boolean;
 }
 
-export function JsonEditor({ label, value, onChange, documentId }: Props) {
+export function JsonEditor({ label, value, onChange, documentId, problems = [], isActivity = false }: Props) {
   function parse(text: string): Json | undefined {
     const parsed = text.trim() ? JSON.parse(text) : undefined;
     if (!documentId) return parsed;
@@ -36,9 +43,27 @@ export function JsonEditor({ label, value, onChange, documentId }: Props) {
     return () => count(-1);
   }, [error]);
 
+  const marks: Mark[] = error
+    ? [{ severity: "error", message: error, path: isObject(tryParse(text)) ? ["name"] : undefined }]
+    : problems.map(({ severity, message, field, path }) => ({
+        severity,
+        message,
+        path: (isActivity ? field : path.match(/[^.[\]]+/g)) ?? [],
+      }));
+  const { field, selected = [] } = usePlace();
+  const isSought = documentId && field && isActivity === selected.length > 0;
+  const sought = isSought ? { path: field.split("."), onFound: () => adjustPlace({}) } : undefined;
+
   return (
     <div className={documentId && classes.document}>
-      <CodeEditor isJson fill={!!documentId} label={label} text={text} onChange={setText} />
+      <CodeEditor
+        isJson
+        fill={!!documentId}
+        label={label}
+        text={text}
+        onChange={setText}
+        {...{ marks, sought }}
+      />
       {error && (
         <p role="alert" className={classes.error}>
           <IconAlertCircle size={14} /> Not saved: {error}

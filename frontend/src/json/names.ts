@@ -11,3 +11,10 @@ export function unusedName(stem: string, taken: Iterable<string>): string {
 
 export const matches = (search: string, ...texts: (string | null)[]) =>
   texts.some((text) => text?.toLowerCase().includes(search.trim().toLowerCase()));
+
+/** The name, if a list that has these can take it. */
+export function checkNewName(name: string, taken: string[]) {
+  if (!name) throw new Error("Give it a name.");
+  if (taken.includes(name)) throw new Error(`"${name}" is already in the list.`);
+  return name;
+}

@@ -1,0 +1,1 @@
+"""Help with writing an expression: its faults, its value in a stored run, and what may come next."""
