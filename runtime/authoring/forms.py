@@ -187,13 +187,14 @@ def _widget(type_: Any) -> Control | None:
 def _columns(collection: Any) -> list[FormField]:
     row = _item(collection)
     is_model = isinstance(row, type) and issubclass(row, Model)
-    return form_of(list(declared(row, (), Form()))) if is_model else []
+    columns = form_of(list(declared(row, (), Form()))) if is_model else []
+    return sorted(columns, key=lambda column: column.path != ["name"])
 
 
 def _choices(type_: Any) -> list[str]:
     if get_origin(type_) is list:
         return _choices(_item(type_))
-    return [str(choice) for choice in get_args(type_)] if get_origin(type_) is Literal else []
+    return [str(choice) for choice in get_args(type_) if choice != ""] if get_origin(type_) is Literal else []
 
 
 def _item(collection: Any) -> Any:

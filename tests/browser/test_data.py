@@ -179,7 +179,7 @@ def test_parameters_are_declared_renamed_and_asked_for(open_studio):
     studio.enter("Name of file", "leaf")
     expect(studio.field("Type of leaf")).to_be_visible()
     studio.tab("Connection")
-    expect(studio.field("File")).to_have_value("@dataset().leaf")
+    expect(studio.field("File")).to_have_text("@dataset().leaf")
     studio.button("Preview data").click()
     studio.enter("leaf", "a.csv")
     expect(studio.region("Preview")).to_contain_text("2 rows")

@@ -85,7 +85,7 @@ def test_headers_and_an_expression_in_place_of_a_choice(open_studio):
     studio = open_studio(pipeline("P", [activity("Call", "WebActivity", method="get", url="@'x'")]))
     studio.select("Call")
     studio.tab("Settings")
-    expect(studio.field("URL")).to_have_value("@'x'")
+    expect(studio.field("URL")).to_have_text("@'x'")
     expect(studio.field("Method")).to_have_value("get")
     method = studio.page.locator('[data-field="typeProperties.method"]')
     method.get_by_role("button", name="Use an expression").click()
@@ -161,7 +161,7 @@ def test_an_expression_that_stands_for_a_group_of_settings_is_one_field(open_stu
     studio.select("Move")
     studio.tab("Mapping")
     expect(studio.page.locator("[data-field]")).to_have_count(1)
-    expect(studio.field("translator")).to_have_value("@json('{}')")
+    expect(studio.field("translator")).to_have_text("@json('{}')")
     studio.field("translator").fill("")
     expect(studio.button("Add column")).to_be_visible()
 

@@ -74,6 +74,7 @@ def test_a_form_follows_from_the_declaration():
         "types": [],
         "dataset": None,
         "when": None,
+        "columns": [],
     }
 
 
