@@ -12,7 +12,7 @@ from designer.accounts.authentication import admits_websocket
 from designer.runs import history, wakeups
 from designer.runs.host import current_host
 
-BAD_CURSOR, UNKNOWN_RUN = 4400, 4404
+BAD_REQUEST, UNKNOWN_RUN, SERVER_FAULT = 4400, 4404, 4500
 # Another process's runs send no wake-up.
 _LOOK_ANYWAY_AFTER = 1
 
@@ -30,7 +30,7 @@ class RunConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         await self.accept()
         after = QueryDict(self.scope["query_string"]).get("after") or "0"
         if not (after.isdecimal() and len(after) < 19):
-            await self.close(BAD_CURSOR)
+            await self.close(BAD_REQUEST)
             return
         self._streaming = asyncio.create_task(
             self._stream(self.scope["url_route"]["kwargs"]["run_id"], int(after))
@@ -40,16 +40,13 @@ class RunConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         if self._streaming:
             self._streaming.cancel()
 
-    async def run_changed(self, message: object) -> None:
-        self._changed.set()
-
     async def _stream(self, run_id: str, after: int) -> None:
         try:
             await self._send_until_end(await _read_update(run_id, after))
         except history.NoSuchRunError:
             await self.close(UNKNOWN_RUN)
         except Exception:
-            await self.close(4500)  # The client comes back with its cursor.
+            await self.close(SERVER_FAULT)  # The client comes back with its cursor.
             raise
         else:
             await self.close(1000)
@@ -57,7 +54,7 @@ class RunConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     async def _send_until_end(self, update: history.RunUpdate) -> None:
         run_id = update["run"]["runId"]
         await database_sync_to_async(current_host)()
-        async with wakeups.listening(run_id, self.channel_name):
+        async with wakeups.listening(run_id, self._changed):
             self._changed.set()  # A wake-up may have come before anyone listened.
             sent = None
             while True:

@@ -1,6 +1,6 @@
 """Reading the journal. First load, live update, reconnect and another process's runs all come through here."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import orjson
@@ -13,7 +13,7 @@ from designer.runs.storing import ATTEMPT_COLUMNS
 from runtime.engine.records import ActivityRecord, ActivityRun, Run, RunRecord
 
 PAGE_SIZE = 1000
-_PREVIEWED = models.Run.objects.defer("whole_parameters", "whole_variables")
+PREVIEWED = models.Run.objects.defer("whole_parameters", "whole_variables")
 _AS_STORED = (
     "status",
     "message",
@@ -60,15 +60,8 @@ def records(run_id: str) -> tuple[RunRecord, Iterator[ActivityRecord]]:
     return run, (_attempt_record(columns, blobs) for blobs, *columns in rows)
 
 
-def runs(pipeline: str | None, before: int | None, limit: int) -> tuple[list[Run], int | None]:
-    """The newest first, and the cursor for those after them, if there are more."""
-    rows = _PREVIEWED.order_by("-start")
-    if pipeline:
-        rows = rows.filter(pipeline_name=pipeline)
-    if before:
-        rows = rows.filter(start__lt=before)
-    page = list(rows[: limit + 1])
-    return [_run_json(row) for row in page[:limit]], page[-2].start if page[limit:] else None
+def previewed_run(run_id: str) -> Run:
+    return run_json(_row(run_id))
 
 
 def drawing(run_id: str) -> RunPipeline:
@@ -81,6 +74,25 @@ def activity_runs(run_id: str, after: int, limit: int, *, whole: bool = False) -
     row = _row(run_id)
     attempts = row.attempt_set.filter(number__gt=after).order_by("number")[:limit]
     return [attempt for _, attempt in _attempts_json(row, attempts, whole)]
+
+
+def numbered(run_id: str, numbers: Collection[int]) -> list[ActivityRun]:
+    row = _row(run_id)
+    return [attempt for _, attempt in _attempts_json(row, row.attempt_set.filter(number__in=numbers), False)]
+
+
+def child_run_id(run_id: str, number: int) -> str | None:
+    return models.Attempt.objects.values_list("child_run_id", flat=True).get(run_id=run_id, number=number)
+
+
+def owner(run_id: str) -> str:
+    return _row(run_id).owner
+
+
+def changes(run_id: str, after: int, limit: int) -> list[tuple[int, int, str, str, str]]:
+    """The sequence number, number, name, iterations and status of the attempts written since."""
+    attempts = models.Attempt.objects.filter(run_id=run_id, seq__gt=after).order_by("seq")
+    return list(attempts.values_list("seq", "number", "name", "iterations", "status")[:limit])
 
 
 def all_activity_runs(run_id: str) -> Iterator[ActivityRun]:
@@ -101,19 +113,19 @@ def update(run_id: str, after: int) -> RunUpdate:
         row.status, row.message, row.end = "InProgress", "", None
     return {
         "seq": seq,
-        "run": _run_json(row),
+        "run": run_json(row),
         "activityRuns": [attempt for _, attempt in page],
     }
 
 
-def _row(run_id: str, rows: QuerySet[models.Run] = _PREVIEWED) -> models.Run:
+def _row(run_id: str, rows: QuerySet[models.Run] = PREVIEWED) -> models.Run:
     try:
         return rows.get(id=run_id.lower())
     except models.Run.DoesNotExist:
         raise NoSuchRunError(run_id) from None
 
 
-def _run_json(row: models.Run) -> Run:
+def run_json(row: models.Run) -> Run:
     return _run_record(row).to_json()
 
 

@@ -14,7 +14,7 @@ from typing_extensions import TypedDict
 
 from designer.api.shapes import body, checked, one
 from designer.factory import current_factory
-from designer.runs import history
+from designer.runs import history, listing, trails
 from designer.runs.drawings import RunPipeline
 from designer.runs.host import current_host
 from designer.runs.waiting import reply_when_done
@@ -44,7 +44,6 @@ class ActivityRunPage(TypedDict):
 
 class Query(BaseModel):
     wait: float = Field(default=0, ge=0, le=86400)
-    pipeline: str | None = None
     cursor: int = Field(default=0, ge=0, lt=2**63)
 
 
@@ -61,14 +60,15 @@ class RunView(APIView):
 class Runs(RunView):
     @extend_schema(
         operation_id="runs_list",
-        parameters=[OpenApiParameter("pipeline"), OpenApiParameter("cursor")],
+        parameters=[
+            OpenApiParameter(name, description=field.description or "")
+            for name, field in listing.RunFilter.model_fields.items()
+        ],
         responses={200: one(RunPage)},
     )
     def get(self, request: Request) -> Response:
         """The runs, newest first."""
-        name = self.query.pipeline
-        pipeline = current_factory().folder.get("pipeline", name) if name else None
-        runs, cursor = history.runs(pipeline.name if pipeline else name, self.query.cursor, 50)
+        runs, cursor = listing.runs(checked(listing.RunFilter, request.query_params.dict()))
         return Response(RunPage(next=self.link(cursor), results=runs))
 
     @extend_schema(
@@ -107,6 +107,13 @@ class Drawing(RunView):
     def get(self, request: Request, id: str) -> Response:
         """The pipeline as it was when it ran."""
         return Response(history.drawing(id))
+
+
+class Trail(RunView):
+    @extend_schema(responses={200: one(trails.RunTrail)})
+    def get(self, request: Request, id: str) -> Response:
+        """The activities that led to this run, and those that lead from its status to the deepest error."""
+        return Response(trails.trail(id))
 
 
 class ActivityRuns(RunView):

@@ -10,29 +10,42 @@ from contextlib import asynccontextmanager
 
 from channels.layers import get_channel_layer
 
+ANY_RUN = "ANY"  # The id of a run is in lower case.
+
 _listeners: Counter[str] = Counter()
 # The in-memory layer belongs to the server's loop.
 _server_loop: asyncio.AbstractEventLoop | None = None
 
 
 @asynccontextmanager
-async def listening(run_id: str, channel: str) -> AsyncIterator[None]:
+async def listening(topic: str, changed: asyncio.Event) -> AsyncIterator[None]:
+    """Sets the event at each wake-up. A topic is a run's id, or `ANY_RUN`."""
     global _server_loop
     _server_loop = asyncio.get_running_loop()
-    await get_channel_layer().group_add(run_id, channel)
-    _listeners[run_id] += 1
+    layer = get_channel_layer()
+    channel = await layer.new_channel()
+
+    async def relay() -> None:
+        while True:
+            await layer.receive(channel)
+            changed.set()
+
+    await layer.group_add(topic, channel)
+    relaying = asyncio.create_task(relay())
+    _listeners[topic] += 1
     try:
         yield
     finally:
-        _listeners[run_id] -= 1
-        if not _listeners[run_id]:
-            del _listeners[run_id]
-        await get_channel_layer().group_discard(run_id, channel)
+        relaying.cancel()
+        _listeners[topic] -= 1
+        if not _listeners[topic]:
+            del _listeners[topic]
+        await layer.group_discard(topic, channel)
 
 
 def wake(run_ids: Collection[str]) -> None:
     """May be called from any thread."""
-    for run_id in run_ids:
-        if _server_loop and run_id in _listeners:
-            sending = get_channel_layer().group_send(run_id, {"type": "run.changed"})
+    for topic in (*run_ids, ANY_RUN):
+        if _server_loop and topic in _listeners:
+            sending = get_channel_layer().group_send(topic, {"type": "run.changed"})
             asyncio.run_coroutine_threadsafe(sending, _server_loop)

@@ -42,15 +42,20 @@ def test_a_reload_in_mid_run_shows_the_same_run_which_can_be_cancelled(open_stud
 
 def test_what_happens_while_the_socket_is_down_arrives_afterwards(open_studio):
     studio = open_studio(SLOW)
-    sockets = []
-    studio.page.route_web_socket(re.compile("/ws/runs/"), lambda socket: sockets.append(socket))
+    sockets, is_down = [], False
+
+    def pass_on(socket):
+        sockets.append(socket)
+        if not is_down:
+            socket.connect_to_server()
+
+    studio.page.route_web_socket(re.compile("/ws/runs/"), pass_on)
     studio.page.reload()
     with studio.page.expect_response("**/api/runs/") as started:
         studio.button("Debug").click()
-    studio.wait_until(lambda: sockets)
-    sockets[0].connect_to_server()
     studio.expect_statuses(Slow="InProgress")
 
+    is_down = True
     sockets[0].close(code=4000)
     expect(studio.page.get_by_text("Connection lost")).to_be_visible()
     run_url = f"/api/runs/{started.value.json()['runId']}/"
@@ -58,11 +63,12 @@ def test_what_happens_while_the_socket_is_down_arrives_afterwards(open_studio):
     studio.wait_until(lambda: len(sockets) == 2 and studio.server.api.get(run_url).json()["runEnd"])
     studio.expect_statuses(Slow="InProgress")
 
-    assert not sockets[1].url.endswith("after=0")
-    sockets[1].connect_to_server()
+    is_down = False
+    sockets[1].close(code=4000)
     studio.expect_statuses(Quick="Succeeded", Slow="Cancelled")
     expect(studio.run_status).to_have_text("Cancelled")
     expect(studio.attempts.filter(has_text="Slow")).to_have_count(1)
+    expect(studio.page.get_by_text("Connection lost")).to_be_hidden()
 
 
 def test_a_loop_shows_counts_and_each_iteration(open_studio):
@@ -89,7 +95,7 @@ def test_a_loop_shows_counts_and_each_iteration(open_studio):
     studio.field("Iteration").fill("1")
     studio.expect_statuses(Stop="NotRun")
 
-    studio.page.get_by_label("Failed only").check()
+    studio.page.get_by_label("Filter by status").select_option("Failed")
     expect(studio.attempts).to_have_count(3)
     studio.button("Details of Stop").click()
     expect(studio.dialog).to_contain_text("The second item is bad")

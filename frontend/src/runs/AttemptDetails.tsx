@@ -1,5 +1,5 @@
 import { Alert, Drawer, Group, Stack, Text } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, body } from "../api/client";
 import type { ActivityRun } from "../api/types";
 import { EnvironmentLink, needsEnvironment } from "../environments/EnvironmentLink";
@@ -10,52 +10,53 @@ import { Pending } from "../ui/Pending";
 import classes from "./runs.module.css";
 import { Status } from "./Status";
 import { Duration, formatDateTime } from "./time";
+import type { Brief } from "./types";
 
-export function AttemptDetails({ attempt, onClose }: { attempt: ActivityRun; onClose: () => void }) {
-  const { pipelineRunId, activityRunId, status, error, skipReason, truncated } = attempt;
+export function AttemptDetails({ attempt, onClose }: { attempt: Brief; onClose: () => void }) {
+  const { pipelineRunId, activityRunId, status } = attempt;
   const whole = useQuery({
-    queryKey: ["activity run", activityRunId, status],
+    queryKey: ["activity run", activityRunId, status, attempt.result, attempt.moved],
     queryFn: () =>
       body(
         api.GET("/api/runs/{id}/activity-runs/{activityRunId}/", {
           params: { path: { id: pipelineRunId, activityRunId } },
         }),
       ),
-    enabled: truncated,
-    staleTime: Number.POSITIVE_INFINITY,
+    placeholderData: keepPreviousData,
+    gcTime: 0,
   });
-  const shown = truncated ? whole.data : attempt;
 
   return (
     <Drawer opened position="right" size="lg" title={attempt.activityName} onClose={onClose}>
-      <Stack gap="sm">
-        <Group gap="md">
-          <Status status={status} />
-          <Text size="xs" c="dimmed">
-            {attempt.activityType} · {formatDateTime(attempt.activityRunStart)} ·{" "}
-            <Duration
-              start={attempt.activityRunStart}
-              end={attempt.activityRunEnd}
-              milliseconds={attempt.durationInMs}
-            />
-          </Text>
-        </Group>
-        {error && (
-          <Alert color="red" title={`Error ${error.errorCode}`} style={{ whiteSpace: "pre-wrap" }}>
-            {error.message} {needsEnvironment(error.errorCode) && <EnvironmentLink />}
-          </Alert>
-        )}
-        {skipReason && <Alert color="gray">{skipReason}</Alert>}
-        {shown ? (
-          <>
-            <JsonSection title="Input" value={shown.input} />
-            <JsonSection title="Output" value={shown.output} />
-          </>
-        ) : (
-          <Pending error={whole.error} />
-        )}
-      </Stack>
+      {whole.data ? <Whole attempt={whole.data} /> : <Pending error={whole.error} />}
     </Drawer>
+  );
+}
+
+function Whole({ attempt }: { attempt: ActivityRun }) {
+  const { error, skipReason } = attempt;
+  return (
+    <Stack gap="sm">
+      <Group gap="md">
+        <Status status={attempt.status} />
+        <Text size="xs" c="dimmed">
+          {attempt.activityType} · {formatDateTime(attempt.activityRunStart)} ·{" "}
+          <Duration
+            start={attempt.activityRunStart}
+            end={attempt.activityRunEnd}
+            milliseconds={attempt.durationInMs}
+          />
+        </Text>
+      </Group>
+      {error && (
+        <Alert color="red" title={`Error ${error.errorCode}`} style={{ whiteSpace: "pre-wrap" }}>
+          {error.message} {needsEnvironment(error.errorCode) && <EnvironmentLink />}
+        </Alert>
+      )}
+      {skipReason && <Alert color="gray">{skipReason}</Alert>}
+      <JsonSection title="Input" value={attempt.input} />
+      <JsonSection title="Output" value={attempt.output} />
+    </Stack>
   );
 }
 

@@ -2,10 +2,10 @@ import { Button } from "@mantine/core";
 import { IconPlayerStopFilled } from "@tabler/icons-react";
 import { api } from "../api/client";
 import { attempt } from "../ui/notify";
-import { isActive, useWatched } from "./watching";
+import { isActive, useRun } from "./watching";
 
 export function CancelButton() {
-  const run = useWatched(({ journal }) => journal.run);
+  const run = useRun();
   if (!run || !isActive(run)) return null;
   const cancel = () => api.POST("/api/runs/{id}/cancel/", { params: { path: { id: run.runId } } });
   return (

@@ -23,7 +23,7 @@ interface Props {
 export function DebugButton({ onStarted, onInvalid }: Props) {
   const { name, document } = useView();
   const environment = useEnvironment();
-  const isRunning = useWatched(({ journal }) => isActive(journal.run));
+  const isRunning = useWatched(({ run }) => isActive(run));
   const declarations = objectAt(document, ["properties", "parameters"]);
 
   const start = useMutation({

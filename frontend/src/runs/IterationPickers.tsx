@@ -1,28 +1,32 @@
 import { Button, NumberInput, Text } from "@mantine/core";
 import { IconChevronLeft, IconChevronRight } from "@tabler/icons-react";
+import { type Activity, containersOf } from "../pipeline/graph";
 import { adjustPlace } from "../pipeline/place";
 import { useView } from "../pipeline/view";
 import { IconButton } from "../ui/IconButton";
-import type { ShownIteration } from "./journal";
 import classes from "./runs.module.css";
-import { isActive, useEveryBatch } from "./watching";
+import { isActive, useAttempt, useLoop, useWatched } from "./watching";
 
 /** For each loop around the open branch, which of its iterations the canvas shows. */
 export function IterationPickers() {
-  const { branch, place } = useView();
-  const { journal } = useEveryBatch();
   return (
     <div className={classes.pickers}>
-      {journal.shownIterations(branch, place.iterations).map((shown) => (
-        <IterationPicker key={shown.loop.key} {...shown} isLive={isActive(journal.run)} />
+      {containersOf(useView().branch).map((container) => (
+        <IterationPicker key={container.key} loop={container} />
       ))}
     </div>
   );
 }
 
-function IterationPicker({ loop, index, summary, isLive }: ShownIteration & { isLive: boolean }) {
+function IterationPicker({ loop }: { loop: Activity }) {
   const { iterations } = useView().place;
-  const { started, total, failed } = summary;
+  const counts = useLoop(loop);
+  const total = useAttempt(loop)?.items;
+  const isLive = useWatched(({ run }) => isActive(run));
+  if (!counts) return null;
+  const { started, failed, nextFailed } = counts;
+  // The choice shows before the server has answered it, so that typing and quick clicks lose nothing.
+  const index = Math.min(iterations?.get(loop.key) ?? counts.shown, started - 1);
 
   function choose(chosen?: number) {
     const changed = new Map(iterations);
@@ -60,14 +64,9 @@ function IterationPicker({ loop, index, summary, isLive }: ShownIteration & { is
         disabled={index + 1 >= started}
         onClick={() => choose(index + 1)}
       />
-      {failed.length > 0 && (
-        <Button
-          size="compact-xs"
-          variant="light"
-          color="red"
-          onClick={() => choose(failed.find((each) => each > index) ?? failed[0])}
-        >
-          Next of {failed.length} failed
+      {nextFailed !== null && (
+        <Button size="compact-xs" variant="light" color="red" onClick={() => choose(nextFailed)}>
+          Next of {failed} failed
         </Button>
       )}
       {isLive && iterations?.has(loop.key) && (

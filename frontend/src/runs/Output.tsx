@@ -1,11 +1,11 @@
-import { Anchor, Button, Checkbox, Text } from "@mantine/core";
+import { Anchor, Button, NativeSelect, Text } from "@mantine/core";
 import { modals } from "@mantine/modals";
-import { use, useMemo, useState } from "react";
+import { type ComponentType, type ReactNode, use, useMemo, useState } from "react";
 import { Link } from "wouter";
+import { useShallow } from "zustand/shallow";
 import type { Run } from "../api/types";
 import { CodeEditor } from "../json/CodeEditor";
 import { pretty } from "../json/json";
-import { matches } from "../json/names";
 import { EditorContext } from "../pipeline/editor";
 import { withDescendants } from "../pipeline/graph";
 import { useView } from "../pipeline/view";
@@ -13,39 +13,45 @@ import { runUrl } from "../shell/routes";
 import { Pending } from "../ui/Pending";
 import { SearchInput } from "../ui/SearchInput";
 import { AttemptList } from "./AttemptList";
-import { hasFailed } from "./journal";
+import { WithDetails } from "./DetailsButton";
 import classes from "./runs.module.css";
-import { Status } from "./Status";
+import { Status, shownStatus, statusLabel } from "./Status";
 import { Duration } from "./time";
-import { useEveryBatch } from "./watching";
+import type { AttemptFilter } from "./types";
+import { Verdict } from "./Verdict";
+import { useRun, useWatched } from "./watching";
+
+type ChosenStatus = NonNullable<AttemptFilter["status"]>;
+
+interface Props {
+  /** Further controls beside the filters. */
+  tools?: ReactNode;
+  Attempts?: ComponentType<{ filter: AttemptFilter }>;
+}
 
 /** The watched run's state and its attempts: those of the selected activities, if any are selected. */
-export function Output() {
-  const feed = useEveryBatch();
+export function Output({ tools, Attempts = AttemptList }: Props) {
+  const run = useRun();
+  const isLost = useWatched(({ connection }) => connection === "lost");
   const { selected } = useView();
   const isEditing = !!use(EditorContext);
-  const [search, setSearch] = useState("");
-  const [failedOnly, setFailedOnly] = useState(false);
-  const { run } = feed.journal;
-
-  const attempts = useMemo(() => {
-    const names = selected.flatMap(withDescendants).map((activity) => activity.name);
-    return feed.journal.all().filter(({ activityName, status }) => {
-      if (names.length && !names.includes(activityName)) return false;
-      return (!failedOnly || hasFailed(status)) && (!search || matches(search, activityName));
-    });
-  }, [feed, selected, search, failedOnly]);
+  const [text, setText] = useState("");
+  const [status, setStatus] = useState<ChosenStatus | null>(null);
+  const filter = useMemo((): AttemptFilter => {
+    const activities = selected.flatMap(withDescendants).map((activity) => activity.name);
+    return { activities, text, status, focus: selected[0]?.name ?? null };
+  }, [selected, text, status]);
 
   if (!run) return <Pending />;
   return (
     <div className={classes.output}>
       <div className={classes.summary}>
         <b role="status" aria-label="Run status">
-          <Status status={run.status} />
+          <Status status={shownStatus(run)} />
         </b>
         <Text size="xs" c="dimmed" flex={1} className={classes.figures}>
           <Duration start={run.runStart} end={run.runEnd} milliseconds={run.durationInMs} />
-          {feed.connection === "lost" && " · Connection lost. Reconnecting…"}
+          {isLost && " · Connection lost. Reconnecting…"}
         </Text>
         <Button size="compact-xs" variant="subtle" onClick={() => showValues(run)}>
           Parameters and variables
@@ -55,20 +61,38 @@ export function Output() {
             Open run
           </Anchor>
         )}
-        <Checkbox
-          label="Failed only"
-          checked={failedOnly}
-          onChange={(event) => setFailedOnly(event.currentTarget.checked)}
-        />
-        <SearchInput w={140} label="Filter by name" value={search} onChange={setSearch} />
+        {tools}
+        <StatusFilter chosen={status} onChange={setStatus} />
+        <SearchInput w={140} label="Filter by name" value={text} onChange={setText} />
       </div>
-      {run.message && (
-        <p className={classes.message} title={run.message}>
-          {run.message}
-        </p>
-      )}
-      <AttemptList attempts={attempts} />
+      <WithDetails>
+        <Verdict run={run} />
+        <Attempts filter={filter} />
+      </WithDetails>
     </div>
+  );
+}
+
+function StatusFilter(props: { chosen: ChosenStatus | null; onChange: (to: ChosenStatus | null) => void }) {
+  const counts = useWatched(useShallow(({ table }) => table?.statuses ?? {}));
+  const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
+  const statuses = [...new Set([...Object.keys(counts), props.chosen ?? []].flat())].sort() as ChosenStatus[];
+  const option = (value: string, label: string, count = 0) => ({
+    value,
+    label: `${label} (${count.toLocaleString("en")})`,
+  });
+  return (
+    <NativeSelect
+      size="xs"
+      w={170}
+      aria-label="Filter by status"
+      data={[
+        option("", "Any status", total),
+        ...statuses.map((status) => option(status, statusLabel(status), counts[status])),
+      ]}
+      value={props.chosen ?? ""}
+      onChange={(event) => props.onChange((event.currentTarget.value as ChosenStatus) || null)}
+    />
   );
 }
 

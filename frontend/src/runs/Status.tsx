@@ -8,15 +8,17 @@ import {
   IconClockX,
   IconHourglass,
   IconLoader2,
+  IconPlayerPauseFilled,
 } from "@tabler/icons-react";
 import type { ActivityRun, Run } from "../api/types";
 import classes from "./runs.module.css";
 
-type AnyStatus = Run["status"] | ActivityRun["status"];
+type AnyStatus = Run["status"] | ActivityRun["status"] | "Paused";
 
 const LOOKS: Record<AnyStatus, [label: string, icon: Icon, color: string]> = {
   Queued: ["Queued", IconHourglass, "var(--neutral)"],
   InProgress: ["In progress", IconLoader2, "var(--info)"],
+  Paused: ["Paused", IconPlayerPauseFilled, "var(--caution)"],
   Succeeded: ["Succeeded", IconCircleCheckFilled, "var(--good)"],
   Failed: ["Failed", IconCircleXFilled, "var(--bad)"],
   TimedOut: ["Timed out", IconClockX, "var(--bad)"],
@@ -27,6 +29,11 @@ const LOOKS: Record<AnyStatus, [label: string, icon: Icon, color: string]> = {
 };
 
 export const statusColor = (status: AnyStatus) => LOOKS[status][2];
+
+export const statusLabel = (status: AnyStatus) => LOOKS[status][0];
+
+export const shownStatus = ({ status, paused }: Pick<Run, "status" | "paused">) =>
+  paused && status === "InProgress" ? "Paused" : status;
 
 export function StatusIcon({ status, size }: { status: AnyStatus; size: number }) {
   const [label, Glyph, color] = LOOKS[status];

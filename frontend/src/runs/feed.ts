@@ -1,64 +1,45 @@
 import { createStore, type StoreApi } from "zustand";
-import { Journal, type RunMessage } from "./journal";
+import { type Link, openSocket } from "./socket";
+import type { RunQuestion, RunScreen } from "./types";
 
-const PAINT_EVERY_MS = 100;
-const LONGEST_RETRY_MS = 5000;
-const CLOSED_AT_END = 1000;
-const CLOSED_UNKNOWN_RUN = 4404;
-
-export interface FeedState {
-  /** Changed in place. The store announces each batch. */
-  journal: Journal;
-  connection: "open" | "lost" | "unknown run";
-}
+/** What is on screen of one run. The records stay on the server, however many there are. */
+export type FeedState = Link & Omit<RunScreen, "run"> & { run?: RunScreen["run"]; question: RunQuestion };
 
 export type Feed = StoreApi<FeedState>;
 
 export const createFeed = (): Feed =>
-  createStore<FeedState>(() => ({ journal: new Journal(), connection: "open" }));
+  createStore<FeedState>(() => ({
+    connection: "open",
+    question: { iterations: [], table: null },
+    nodes: {},
+    loops: {},
+    table: null,
+  }));
 
-/** Fills the feed until the run has ended, picking up where it left off after a break. Returns how to stop. */
+export const ask = (feed: Feed, change: Partial<RunQuestion>) =>
+  feed.setState(({ question }) => ({ question: { ...question, ...change } }));
+
+/** Keeps the feed filled with the answer to its question. Returns how to stop. */
 export function follow(runId: string, feed: Feed): () => void {
-  const waiting: RunMessage[] = [];
-  let seq = 0;
-  let failures = 0;
-  let socket: WebSocket;
-  let paintTimer: ReturnType<typeof setTimeout> | undefined;
-  let retryTimer: ReturnType<typeof setTimeout> | undefined;
+  let waiting: Partial<FeedState> | undefined;
+
+  // Messages that arrive within one frame are drawn once, so a slow page never falls behind.
+  function gather(change: Partial<FeedState>) {
+    if (!waiting) requestAnimationFrame(paint);
+    const nodes = { ...(waiting ?? feed.getState()).nodes, ...change.nodes };
+    waiting = { ...waiting, ...change, nodes };
+  }
 
   function paint() {
-    clearTimeout(paintTimer);
-    paintTimer = undefined;
-    const { journal } = feed.getState();
-    for (const message of waiting.splice(0)) journal.apply(message);
-    feed.setState({ journal });
+    feed.setState(waiting ?? {});
+    waiting = undefined;
   }
 
-  function connect() {
-    const scheme = location.protocol === "https:" ? "wss" : "ws";
-    socket = new WebSocket(`${scheme}://${location.host}/ws/runs/${encodeURIComponent(runId)}/?after=${seq}`);
-    socket.onopen = () => feed.setState({ connection: "open" });
-    socket.onmessage = ({ data }) => {
-      const message: RunMessage = JSON.parse(data);
-      seq = message.seq;
-      failures = 0;
-      waiting.push(message);
-      paintTimer ??= setTimeout(paint, feed.getState().journal.run ? PAINT_EVERY_MS : 0);
-    };
-    socket.onclose = ({ code }) => {
-      paint();
-      if (code === CLOSED_AT_END) return;
-      if (code === CLOSED_UNKNOWN_RUN) return feed.setState({ connection: "unknown run" });
-      feed.setState({ connection: "lost" });
-      retryTimer = setTimeout(connect, Math.min(250 * 2 ** failures++, LONGEST_RETRY_MS));
-    };
-  }
-
-  connect();
+  const path = `/ws/runs/${encodeURIComponent(runId)}/screen/`;
+  const socket = openSocket<RunQuestion, RunScreen>(path, feed.getState().question, gather);
+  const unsubscribe = feed.subscribe(({ question }) => socket.ask(question));
   return () => {
-    clearTimeout(paintTimer);
-    clearTimeout(retryTimer);
-    socket.onclose = null;
+    unsubscribe();
     socket.close();
   };
 }

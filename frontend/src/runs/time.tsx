@@ -1,6 +1,6 @@
 import { useForceUpdate, useInterval } from "@mantine/hooks";
 
-function formatDuration(milliseconds: number): string {
+export function formatDuration(milliseconds: number): string {
   if (milliseconds < 1) return "<1 ms";
   if (milliseconds < 1000) return `${Math.floor(milliseconds)} ms`;
   if (milliseconds < 60_000) return `${(Math.floor(milliseconds / 100) / 10).toFixed(1)} s`;
@@ -32,7 +32,10 @@ export function Duration({
   return end ? formatDuration(milliseconds ?? 0) : <Ticking since={Date.parse(start)} />;
 }
 
-function Ticking({ since }: { since: number }) {
-  useInterval(useForceUpdate(), 200, { autoInvoke: true });
-  return formatDuration(Date.now() - since);
+const Ticking = ({ since }: { since: number }) => formatDuration(useNow(true) - since);
+
+export function useNow(isTicking: boolean) {
+  const update = useForceUpdate();
+  useInterval(() => isTicking && update(), 200, { autoInvoke: true });
+  return Date.now();
 }

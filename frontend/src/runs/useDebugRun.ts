@@ -19,6 +19,6 @@ export function useDebugRun(pipeline: string) {
     getInitialValueInEffect: false,
   });
   const feed = useFeed(storedId);
-  const isGone = useStore(feed, (state) => state.connection === "unknown run");
+  const isGone = useStore(feed, (state) => state.connection === "refused");
   return { runId: isGone ? null : storedId, feed, watch };
 }

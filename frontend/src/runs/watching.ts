@@ -4,55 +4,58 @@ import { createContext, use, useEffect, useMemo } from "react";
 import { useStore } from "zustand";
 import { useShallow } from "zustand/shallow";
 import type { Run } from "../api/types";
-import type { Activity, Branch } from "../pipeline/graph";
+import { type Activity, type Branch, containersOf } from "../pipeline/graph";
 import { usePlace } from "../pipeline/place";
-import { createFeed, type FeedState, follow } from "./feed";
+import { ask, createFeed, type FeedState, follow } from "./feed";
 import { describeMoved } from "./moved";
 
 export const RunContext = createContext(createFeed());
 
-export const isActive = (run: Run | undefined) =>
+export const isActive = (run: Pick<Run, "status"> | undefined) =>
   ["Queued", "InProgress", "Canceling"].includes(run?.status ?? "");
 
 export function useFeed(runId: string | null) {
   const watched = useMemo(() => ({ runId, feed: createFeed() }), [runId]);
+  const { iterations } = usePlace();
+  useEffect(() => ask(watched.feed, { iterations: [...(iterations ?? [])] }), [watched, iterations]);
   useEffect(() => (watched.runId ? follow(watched.runId, watched.feed) : undefined), [watched]);
   return watched.feed;
 }
 
 export const useWatched = <T>(pick: (state: FeedState) => T) => useStore(use(RunContext), pick);
 
-/** The whole feed, anew at each batch. */
-export const useEveryBatch = () => useWatched((state) => state);
-
-export function useStatus(activity: Activity) {
-  const { iterations } = usePlace();
-  return useWatched(({ journal }) => journal.attemptOf(activity, iterations)?.status);
-}
-
-export function useMoved(activity: Activity) {
-  const { iterations } = usePlace();
-  return useWatched(({ journal }) => describeMoved(journal.attemptOf(activity, iterations)));
-}
-
 /** The run that the canvas shows, if there is one. */
-export const useRun = () => useWatched(({ journal }) => journal.run);
+export const useRun = () => useWatched(({ run }) => run);
 
-export const useHasRun = () => useWatched(({ journal }) => !!journal.run);
+export const useHasRun = () => useWatched(({ run }) => !!run);
 
-export function useSkipReason(activity: Activity) {
-  const { iterations } = usePlace();
-  return useWatched(({ journal }) => journal.attemptOf(activity, iterations)?.skipReason);
-}
+/** An activity may be called "constructor". */
+export const entryOf = <T>(byName: Record<string, T | null>, activity: Activity | undefined) =>
+  (activity && Object.hasOwn(byName, activity.name) && byName[activity.name]) || undefined;
+
+/** The latest attempt of an activity in the iterations on show. */
+export const useAttempt = (activity: Activity | undefined) =>
+  useWatched(({ nodes }) => entryOf(nodes, activity));
+
+export const useStatus = (activity: Activity) => useWatched(({ nodes }) => entryOf(nodes, activity)?.status);
+
+export const useMoved = (activity: Activity) =>
+  useWatched(({ nodes }) => describeMoved(entryOf(nodes, activity)));
+
+export const useSkipReason = (activity: Activity) =>
+  useWatched(({ nodes }) => {
+    const attempt = entryOf(nodes, activity);
+    return attempt?.status === "Skipped" ? attempt.result : undefined;
+  });
+
+/** Nothing for a container that is no loop, or has yet to start an iteration. */
+export const useLoop = (container: Activity) => useWatched(({ loops }) => entryOf(loops, container));
 
 /** For each loop around a branch, the index of the iteration that the canvas shows. */
-export function useShownIterations(branch: Branch): Record<string, number> {
-  const { iterations } = usePlace();
-  return useWatched(
-    useShallow(({ journal }) =>
-      Object.fromEntries(
-        journal.shownIterations(branch, iterations).map(({ loop, index }) => [loop.name, index]),
-      ),
-    ),
+export const useShownIterations = (branch: Branch): Record<string, number> =>
+  useWatched(
+    useShallow(({ loops }) => {
+      const around = containersOf(branch).map((each) => [each.name, entryOf(loops, each)?.shown]);
+      return Object.fromEntries(around.filter(([, shown]) => shown !== undefined));
+    }),
   );
-}
