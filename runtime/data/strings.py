@@ -15,6 +15,7 @@ Part: TypeAlias = pa.Array | str
 _PAST_THE_END = 2**31
 # Few enough to stay in the processor's cache.
 _PIECES_AT_ONCE = 2**17
+_BYTES_WORTH_ARROW = 2**16
 
 
 def scalar(text: str) -> pa.Scalar:
@@ -72,7 +73,7 @@ def interleave(constants: list[str], columns: list[pa.Array]) -> pa.Array:
     """
     fixed, width = pa.array(constants, pa.string()), len(constants) + len(columns)
     step = _PIECES_AT_ONCE // width + 1
-    chunks = [fixed[:0]]
+    chunks = []
     for start in range(0, len(columns[0]), step):
         values = [column.slice(start, step) for column in columns]
         rows = len(values[0])
@@ -82,7 +83,7 @@ def interleave(constants: list[str], columns: list[pa.Array]) -> pa.Array:
         _, offsets, data = pieces.buffers()
         row_offsets = memoryview(offsets).cast("B").cast("i")[: rows * width + 1 : width].tobytes()
         chunks.append(pa.StringArray.from_buffers(rows, pa.py_buffer(row_offsets), data))
-    return pa.concat_arrays(chunks)
+    return chunks[0] if len(chunks) == 1 else pa.concat_arrays([fixed[:0], *chunks])
 
 
 @lru_cache(maxsize=8)
@@ -98,7 +99,9 @@ def _reading_order(columns: int, rows: int) -> pa.Array:
 
 
 def count_byte(data: bytes, byte: bytes, end: int) -> int:
-    """Unlike `bytes.count`, it lets other threads run."""
+    """Unlike `bytes.count`, it lets other threads run if it takes long."""
+    if end < _BYTES_WORTH_ARROW:
+        return data.count(byte, 0, end)
     values = pa.Array.from_buffers(pa.uint8(), end, [None, pa.py_buffer(data)])
     return int(pc.equal(values, pa.scalar(ord(byte), pa.uint8())).true_count)
 

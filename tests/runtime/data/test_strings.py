@@ -22,6 +22,11 @@ def test_interleaving_keeps_each_value_in_its_row_across_chunks(monkeypatch, row
     assert joined.to_pylist() == ["".join(map(str.__add__, constants, [*row[:width], ""])) for row in table]
 
 
+@pytest.mark.parametrize("lines", [0, 3, 100_000])
+def test_counting_stops_at_the_end_that_is_given(lines):
+    assert strings.count_byte("é\n".encode() * (lines + 5), b"\n", 3 * lines + 2) == lines
+
+
 def test_only_whole_floats_without_an_exponent_gain_a_point():
     values = [None, 0.0, -0.0, 1.5, -3.0, 1e14, 1e15, float("-inf"), None, 2.0]
     objects = json_objects(pa.record_batch({"n": values})).to_pylist()
