@@ -49,8 +49,11 @@ class RunOnlyIf(Selected):
 
 
 class Refactored(Applied):
+    """`focus` is the activity to select. Only a preview has a `refusal`."""
+
     focus: str
     notes: list[str]
+    refusal: str | None
 
 
 class Wrapper(TypedDict):

@@ -1,5 +1,6 @@
 """Each refactoring is one change with its inverse, or a 400 whose `detail` has the reason and the way out."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from drf_spectacular.utils import extend_schema
@@ -13,6 +14,7 @@ from designer.factory import current_factory
 from designer.refactoring import shapes
 from runtime.authoring.refactoring import extracting, gates, wrapping
 from runtime.authoring.refactoring.draft import Refactoring, Selection
+from runtime.documents.text import DocumentError
 
 _REFACTORED = {200: one(shapes.Refactored)}
 
@@ -30,7 +32,7 @@ def wrap(request: Request) -> Response:
     """Put activities inside a new container."""
     sent = checked(shapes.Wrap, request.data)
     name, expression = sent.get("name", ""), sent.get("expression", "")
-    return _reply(sent, wrapping.wrap(_selection(sent), sent["container"], name, expression))
+    return _reply(sent, lambda: wrapping.wrap(_selection(sent), sent["container"], name, expression))
 
 
 @extend_schema(request=body(shapes.Extract), responses=_REFACTORED)
@@ -39,7 +41,7 @@ def extract(request: Request) -> Response:
     """Move activities to a new pipeline, and run that in their place."""
     sent = checked(shapes.Extract, request.data)
     selection = replace(_selection(sent), new=sent.get("new", ()), into=tuple(sent.get("into", ())))
-    return _reply(sent, extracting.extract(selection, sent["name"]))
+    return _reply(sent, lambda: extracting.extract(selection, sent["name"]))
 
 
 @extend_schema(request=body(shapes.RunWhenAny), responses=_REFACTORED)
@@ -48,7 +50,7 @@ def run_when_any(request: Request) -> Response:
     """Let an activity run when any one of several dependencies is met."""
     sent = checked(shapes.RunWhenAny, request.data)
     keep_failures = sent.get("keepFailures", True)
-    return _reply(sent, gates.run_when_any(_selection(sent), sent["anyOf"], keep_failures=keep_failures))
+    return _reply(sent, lambda: gates.run_when_any(_selection(sent), sent["anyOf"], keep_failures=keep_failures))
 
 
 @extend_schema(request=body(shapes.RunOnlyIf), responses=_REFACTORED)
@@ -56,7 +58,7 @@ def run_when_any(request: Request) -> Response:
 def run_only_if(request: Request) -> Response:
     """Skip an activity, and what follows it, unless a condition is true."""
     sent = checked(shapes.RunOnlyIf, request.data)
-    return _reply(sent, gates.run_only_if(_selection(sent), sent["condition"]))
+    return _reply(sent, lambda: gates.run_only_if(_selection(sent), sent["condition"]))
 
 
 def _selection(sent: shapes.Selected) -> Selection:
@@ -66,6 +68,13 @@ def _selection(sent: shapes.Selected) -> Selection:
     return Selection(current_factory().folder, sent["pipeline"], sent["activities"], positions)
 
 
-def _reply(sent: shapes.Selected, refactoring: Refactoring) -> Response:
-    applied = {"resources": [], "inverse": []} if sent.get("preview") else applying.apply(refactoring.changes)
-    return Response({**applied, "focus": refactoring.focus, "notes": refactoring.notes})
+def _reply(sent: shapes.Selected, refactor: Callable[[], Refactoring]) -> Response:
+    reply: shapes.Refactored = {"resources": [], "inverse": [], "focus": "", "notes": [], "refusal": None}
+    try:
+        refactoring = refactor()
+    except DocumentError as error:
+        if not sent.get("preview"):
+            raise
+        return Response({**reply, "refusal": str(error)})
+    applied = {} if sent.get("preview") else applying.apply(refactoring.changes)
+    return Response({**reply, **applied, "focus": refactoring.focus, "notes": refactoring.notes})

@@ -1,11 +1,12 @@
 """Renaming something together with everything that names it."""
 
-import contextlib
+import re
+from collections.abc import Iterator
 from copy import deepcopy
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from runtime.authoring.catalog import catalog
+from runtime.authoring.usages import usages
 from runtime.documents import names, text
 from runtime.documents.changes import Change, NameTakenError
 from runtime.documents.folder import Folder, Reading
@@ -16,7 +17,7 @@ from runtime.documents.references import Reference
 from runtime.documents.resources import ENVIRONMENT, KINDS, LAYOUT, Resource, label
 from runtime.documents.snapshot import MissingResourceError, Snapshot
 from runtime.documents.text import DocumentError
-from runtime.expressions import ExpressionError, JsonObject, JsonPath, rename_reads, suggest
+from runtime.expressions import JsonObject, JsonPath, rename_reads, suggest
 
 
 def rename(
@@ -27,10 +28,12 @@ def rename(
     inside: str | None = None,
     inside_kind: str = "pipeline",
 ) -> list[Change]:
-    """`kind` is a resource's, or that of an "activity", "parameter" or "variable" inside the resource named."""
+    """`kind` is a resource's, "globalParameter", or that of an "activity", "parameter" or "variable" `inside` one."""
     renaming = _Renaming(folder, kind, name, new_name)
     if kind in KINDS:
         return renaming.resource()
+    if kind == "globalParameter":
+        return renaming.global_parameter()
     if kind not in ("activity", "parameter", "variable"):
         raise DocumentError(f'"{kind}" is not a kind of thing that can be renamed.')
     if inside is None:
@@ -52,6 +55,12 @@ class _Renaming:
         self.reading.scan(*KINDS)
         return self.reading.so_far()
 
+    @cached_property
+    def environments(self) -> list[Resource]:
+        return list(
+            filter(None, (self.reading.get(ENVIRONMENT, name) for name in self.folder.environments()))
+        )
+
     def resource(self) -> list[Change]:
         resource = self.snapshot.require(self.kind, self.old)
         if resource.name == self.new:
@@ -59,12 +68,11 @@ class _Renaming:
         self._check_legal(names.resource_name_fault(self.new))
         if (other := self.snapshot.get(self.kind, self.new)) and other is not resource:
             raise self._taken(other.name)
-        for user, reference in self._references_to(resource):
-            self._set(user, reference.path)
-        if self.kind == "linkedService":
-            for name in self.folder.environments():
-                if environment := self.reading.get(ENVIRONMENT, name):
-                    self._rename_key(environment, ("linkedServices",))
+        for user, path in usages(self.snapshot, self.kind, self.old, environments=self.environments):
+            if user.kind == ENVIRONMENT:
+                self._rename_key(user, path[:-1])
+            else:
+                self._set(user, path)
         draft = self._drafts.pop(resource, resource.document)
         named = draft | {"name": self.new} if "name" in draft else draft
         moves = self._move(resource, text.rewrite(resource.content, named), None)
@@ -114,15 +122,33 @@ class _Renaming:
         self._rename_key(owner, section)
         self._rename_reads(owner)
         if self.kind == "parameter":
-            for caller, reference in self._references_to(owner):
-                if reference.arguments(caller.document):
-                    self._rename_key(caller, reference.arguments_path)
+            for caller, path in [*self._arguments_for(owner), *self._data_flow_arguments_for(owner)]:
+                self._rename_key(caller, path)
         else:
-            fields = {each.type.lower(): each.fields for each in catalog().activities}
-            for node in walk(top_level(owner)):
-                for field in fields.get(node.type.lower(), ()):
-                    if field.widget == "variable" and self._is_old(text_at(node.definition, *field.path)):
-                        self._set(owner, (*node.path, *field.path))
+            for _, path in usages(self.reading.so_far(), self.kind, self.old, owner):
+                if self._is_old(text_at(owner.document, *path)):
+                    self._set(owner, path)
+        return self._changes()
+
+    def global_parameter(self) -> list[Change]:
+        """An environment may declare one too."""
+        sections = [(each, ("properties", "globalParameters")) for each in self.snapshot.of_kind("factory")]
+        places = [*sections, *((each, ("globalParameters",)) for each in self.environments)]
+        declared = [name for resource, path in places for name in object_at(resource.document, *path)]
+        if not any(map(self._is_old, declared)):
+            raise MissingResourceError(
+                f'There is no global parameter "{self.old}".{suggest(self.old, declared)}'
+            )
+        self._check_legal(
+            None if re.fullmatch(r"\w+", self.new) else "it may hold only letters, digits and _"
+        )
+        for name in declared:
+            if name.lower() == self.new.lower() and not self._is_old(name):
+                raise self._taken(name)
+        for resource, path in places:
+            self._rename_key(resource, path)
+        for resource in self.snapshot.resources.values():
+            self._rename_reads(resource)
         return self._changes()
 
     def _is_old(self, name: str) -> bool:
@@ -136,6 +162,24 @@ class _Renaming:
             if (reference.kind, reference.name.lower()) == used.key
         ]
 
+    def _arguments_for(self, used: Resource) -> Iterator[tuple[Resource, JsonPath]]:
+        for caller, reference in self._references_to(used):
+            if reference.arguments(caller.document):
+                yield caller, reference.arguments_path
+
+    def _data_flow_arguments_for(self, used: Resource) -> Iterator[tuple[Resource, JsonPath]]:
+        """Whoever runs a data flow passes them, under the name of the source or sink that has the reference."""
+        for flow, reference in self._references_to(used):
+            if flow.kind == "dataflow":
+                *holder, role = reference.place
+                stream = text_at(flow.document, *holder, "name")
+                keys = (
+                    ("datasetParameters", stream)
+                    if role == "dataset"
+                    else ("linkedServiceParameters", stream, role)
+                )
+                yield from ((caller, (*call.place, *keys)) for caller, call in self._references_to(flow))
+
     def _draft(self, resource: Resource) -> JsonObject:
         if resource not in self._drafts:
             self._drafts[resource] = deepcopy(resource.document)
@@ -146,11 +190,10 @@ class _Renaming:
 
     def _rename_reads(self, owner: Resource) -> None:
         # Other resources read their parameters as dataset().name and linkedService().name.
-        kind = self.kind if owner.kind == "pipeline" else owner.kind
+        kind = owner.kind if self.kind == "parameter" and owner.kind != "pipeline" else self.kind
         for path, source in expressions_of(owner):
-            # What does not parse stays as it is, and validation reports it.
-            with contextlib.suppress(ExpressionError):
-                self._set(owner, path, rename_reads(source, kind, self.old, self.new))
+            if (renamed := rename_reads(source, kind, self.old, self.new)) != source:
+                self._set(owner, path, renamed)
 
     def _rename_key(self, resource: Resource, path: JsonPath) -> None:
         entries = object_at(self._draft(resource), *path)

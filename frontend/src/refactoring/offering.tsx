@@ -1,7 +1,10 @@
 import type { XYPosition } from "@xyflow/react";
-import type { JsonObject } from "../json/json";
+import type { Positions } from "../canvas/positions";
+import { type JsonObject, textAt } from "../json/json";
 import type { Branch } from "../pipeline/graph";
-import { notifyFailure } from "../ui/notify";
+import { openDialog } from "./dialog";
+import { ExtractForm } from "./ExtractForm";
+import { subjectOf } from "./subject";
 
 /** Activities that were dropped or pasted where ADF does not allow them, and so are in no document yet. */
 export interface Misfit {
@@ -10,10 +13,16 @@ export interface Misfit {
   /** Their names are not taken in the pipeline. */
   activities: JsonObject[];
   position?: XYPosition;
+  /** Of the nodes on the canvas. */
+  positions: Positions;
   reason: string;
 }
 
 /** Offers to put them in a new child pipeline, which the branch then runs. */
-export function offerExtraction({ reason }: Misfit) {
-  notifyFailure("That cannot go here", reason);
+export function offerExtraction({ pipeline, into, activities, position, positions, reason }: Misfit) {
+  const names = activities.map((activity) => textAt(activity, ["name"]));
+  const placed = new Map(positions);
+  if (position && names[0]) placed.set(names[0], position);
+  const subject = subjectOf(pipeline, into, names, placed);
+  openDialog("Put it in a new pipeline?", <ExtractForm subject={subject} misfit={{ activities, reason }} />);
 }

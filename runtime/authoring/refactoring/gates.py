@@ -118,11 +118,8 @@ def _may_stand_in_a_branch(draft: Draft, gated: Node) -> bool:
     """An If that does nothing succeeds: it would start what follows, and hide a failure that came before."""
     outcomes = draft.outcomes_around(gated)
     inside = {node.name.lower() for node in draft.inside}
-    is_read = any(
-        use.read.kind == "activity" and use.name in inside
-        for use in draft.uses
-        if use.node not in draft.inside
-    )
+    outside = (use for use in draft.uses if use.node not in draft.inside)
+    is_read = any(use.read.kind == "activity" and use.name in inside for use in outside)
     hides_nothing = outcomes.starts[gated] <= outcomes.pass_muster(outcomes.graph[gated])
     return gated in outcomes.leaves and hides_nothing and not is_read
 

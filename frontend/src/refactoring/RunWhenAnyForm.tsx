@@ -1,0 +1,57 @@
+import { Checkbox, Chip, Group, MultiSelect, Text } from "@mantine/core";
+import { useState } from "react";
+import { api } from "../api/client";
+import { CONDITION_LOOKS } from "../canvas/conditions";
+import { type Activity, CONDITIONS, linksIn } from "../pipeline/graph";
+import { RefactorForm } from "./RefactorForm";
+import type { Subject } from "./subject";
+
+export function RunWhenAnyForm({ subject, activity }: { subject: Subject; activity: Activity }) {
+  const [anyOf, setAnyOf] = useState(() => {
+    const links = linksIn(activity.parent).filter(({ target }) => target === activity);
+    return new Map<string, string[]>(links.map(({ source, conditions }) => [source.name, conditions]));
+  });
+  const [keepFailures, setKeepFailures] = useState(true);
+  const others = activity.parent.activities.filter((each) => each !== activity && each.key === each.name);
+
+  return (
+    <RefactorForm
+      action="Add the gate"
+      subject={subject}
+      request={{ anyOf: Object.fromEntries(anyOf), keepFailures }}
+      missing={anyOf.size < 2 && "Choose two or more activities."}
+      send={(body) => api.POST("/api/refactor/run-when-any/", { body })}
+    >
+      <MultiSelect
+        searchable
+        hidePickedOptions
+        label="Activities"
+        description="A dependency that is left out here must still be met."
+        nothingFoundMessage="No other activity here"
+        data={others.map((each) => each.name)}
+        value={[...anyOf.keys()]}
+        onChange={(names) => setAnyOf(new Map(names.map((name) => [name, anyOf.get(name) ?? ["Succeeded"]])))}
+      />
+      {[...anyOf].map(([name, conditions]) => (
+        <Group key={name} gap={4} wrap="nowrap" role="group" aria-label={`Conditions on ${name}`}>
+          <Text size="xs" flex={1} truncate title={name}>
+            {name}
+          </Text>
+          <Chip.Group multiple value={conditions} onChange={(all) => setAnyOf(new Map(anyOf).set(name, all))}>
+            {CONDITIONS.map((condition) => (
+              <Chip key={condition} value={condition} variant="outline" color={CONDITION_LOOKS[condition].color}>
+                {CONDITION_LOOKS[condition].label}
+              </Chip>
+            ))}
+          </Chip.Group>
+        </Group>
+      ))}
+      <Checkbox
+        label="Fail the run if one of them fails"
+        description={`As in SSIS. Otherwise a failure counts as handled once ${activity.name} has run.`}
+        checked={keepFailures}
+        onChange={(event) => setKeepFailures(event.currentTarget.checked)}
+      />
+    </RefactorForm>
+  );
+}
