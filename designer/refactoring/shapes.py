@@ -30,10 +30,10 @@ class Wrap(Selected):
 
 
 class Extract(Selected):
-    """`new` defines those of the activities that are not in the file, for the list at the path `into`."""
+    """`new`, shaped like a pipeline's `properties`, has activities meant for the list at the path `into`."""
 
     name: str
-    new: NotRequired[list[JsonObject]]
+    new: NotRequired[JsonObject]
     into: NotRequired[list[str | int]]
 
 

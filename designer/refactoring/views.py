@@ -40,7 +40,7 @@ def wrap(request: Request) -> Response:
 def extract(request: Request) -> Response:
     """Move activities to a new pipeline, and run that in their place."""
     sent = checked(shapes.Extract, request.data)
-    selection = replace(_selection(sent), new=sent.get("new", ()), into=tuple(sent.get("into", ())))
+    selection = replace(_selection(sent), new=sent.get("new", {}), into=tuple(sent.get("into", ())))
     return _reply(sent, lambda: extracting.extract(selection, sent["name"]))
 
 
@@ -50,7 +50,9 @@ def run_when_any(request: Request) -> Response:
     """Let an activity run when any one of several dependencies is met."""
     sent = checked(shapes.RunWhenAny, request.data)
     keep_failures = sent.get("keepFailures", True)
-    return _reply(sent, lambda: gates.run_when_any(_selection(sent), sent["anyOf"], keep_failures=keep_failures))
+    return _reply(
+        sent, lambda: gates.run_when_any(_selection(sent), sent["anyOf"], keep_failures=keep_failures)
+    )
 
 
 @extend_schema(request=body(shapes.RunOnlyIf), responses=_REFACTORED)

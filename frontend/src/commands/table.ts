@@ -36,8 +36,8 @@ export const COMMANDS = {
   ...group("Refactor", {
     wrap: { label: "Wrap in a container…", keys: ["W"], menus: ["activity"] },
     extract: { label: "Extract to a pipeline…", keys: ["X"], menus: ["activity"] },
-    runWhenAny: { label: "Run when any of these…", menus: ["activity"] },
-    runOnlyIf: { label: "Run only if…", menus: ["activity"] },
+    runWhenAny: { label: "Run when any of these…", keys: ["shift+W"], menus: ["activity"] },
+    runOnlyIf: { label: "Run only if…", keys: ["shift+I"], menus: ["activity"] },
   }),
   ...group("Edit", {
     undo: { label: "Undo", keys: ["mod+Z"] },

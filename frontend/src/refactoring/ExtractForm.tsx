@@ -10,13 +10,13 @@ import type { Subject } from "./subject";
 interface Props {
   subject: Subject;
   /** The activities are not in the pipeline, since its branch may not hold them. */
-  misfit?: { activities: JsonObject[]; reason: string };
+  misfit?: { properties: JsonObject; reason: string };
 }
 
 export function ExtractForm({ subject, misfit }: Props) {
   const taken = useFactory().resources.map((resource) => resource.name);
   const [name, setName] = useState(() => unusedName(`${subject.selected.pipeline}_part`, taken));
-  const added = misfit && { new: misfit.activities, into: [...subject.branch.path] };
+  const added = misfit && { new: misfit.properties, into: [...subject.branch.path] };
   return (
     <RefactorForm
       action="Extract"

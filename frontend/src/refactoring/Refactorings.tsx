@@ -24,7 +24,8 @@ export function Refactorings() {
   const extract = () => openDialog(`Extract ${title} to a pipeline`, <ExtractForm subject={subject()} />);
   const runOnlyIf = () => openDialog(`Run ${title} only if…`, <RunOnlyIfForm subject={subject()} />);
   const runWhenAny = () =>
-    first && openDialog(`Run ${title} when any of these…`, <RunWhenAnyForm subject={subject()} activity={first} />);
+    first &&
+    openDialog(`Run ${title} when any of these…`, <RunWhenAnyForm subject={subject()} activity={first} />);
 
   useCommand("wrap", () => attempt("Cannot wrap", wrap), names.length > 0);
   useCommand("extract", extract, names.length > 0);

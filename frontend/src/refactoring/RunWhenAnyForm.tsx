@@ -39,7 +39,12 @@ export function RunWhenAnyForm({ subject, activity }: { subject: Subject; activi
           </Text>
           <Chip.Group multiple value={conditions} onChange={(all) => setAnyOf(new Map(anyOf).set(name, all))}>
             {CONDITIONS.map((condition) => (
-              <Chip key={condition} value={condition} variant="outline" color={CONDITION_LOOKS[condition].color}>
+              <Chip
+                key={condition}
+                value={condition}
+                variant="outline"
+                color={CONDITION_LOOKS[condition].color}
+              >
                 {CONDITION_LOOKS[condition].label}
               </Chip>
             ))}

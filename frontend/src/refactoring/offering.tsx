@@ -12,17 +12,28 @@ export interface Misfit {
   into: Branch;
   /** Their names are not taken in the pipeline. */
   activities: JsonObject[];
+  /** The parameters and variables that they need and the pipeline lacks, by section. */
+  declared?: Record<string, unknown>;
   position?: XYPosition;
   /** Of the nodes on the canvas. */
-  positions: Positions;
+  positions?: Positions;
   reason: string;
 }
 
 /** Offers to put them in a new child pipeline, which the branch then runs. */
-export function offerExtraction({ pipeline, into, activities, position, positions, reason }: Misfit) {
+export function offerExtraction({
+  pipeline,
+  into,
+  activities,
+  declared,
+  position,
+  positions,
+  reason,
+}: Misfit) {
   const names = activities.map((activity) => textAt(activity, ["name"]));
   const placed = new Map(positions);
   if (position && names[0]) placed.set(names[0], position);
   const subject = subjectOf(pipeline, into, names, placed);
-  openDialog("Put it in a new pipeline?", <ExtractForm subject={subject} misfit={{ activities, reason }} />);
+  const misfit = { properties: { ...(declared as JsonObject), activities }, reason };
+  openDialog("Put it in a new pipeline?", <ExtractForm subject={subject} misfit={misfit} />);
 }

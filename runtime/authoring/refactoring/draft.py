@@ -34,10 +34,10 @@ class Selection:
     activities: Sequence[str]
     positions: JsonObject = field(default_factory=dict)
     """By name, where nodes stand that have no stored position."""
-    new: Sequence[JsonObject] = ()
-    """Those of the activities that are not in the file yet."""
+    new: JsonObject = field(default_factory=dict)
+    """Activities that are not in the file yet, with what they need declared, as in a pipeline's `properties`."""
     into: JsonPath = ()
-    """The path of the list that the new ones are meant for."""
+    """The path of the list that those are meant for."""
 
 
 @dataclass(frozen=True)
@@ -188,5 +188,10 @@ def _with_new(document: JsonObject, selection: Selection) -> JsonObject:
         path and str(path[-1]).lower().endswith("activities") and isinstance(at(document, *path[:-1]), dict)
     ):
         raise RefusalError("The place for the new activities is no longer in the pipeline. Add them again.")
-    extended: JsonObject = replaced(document, path, [*list_at(document, *path), *selection.new])
-    return extended
+    document = replaced(document, path, [*list_at(document, *path), *list_at(selection.new, "activities")])
+    for key in ("parameters", "variables"):
+        if needed := object_at(selection.new, key):
+            document = replaced(
+                document, ("properties", key), object_at(document, "properties", key) | needed
+            )
+    return document

@@ -1,9 +1,10 @@
 """Letting one activity stand for several: its edges, and the proof that every run goes as before."""
 
 from runtime.activities import REGISTRY
+from runtime.authoring.checks.flow import ANY_OUTCOME
 from runtime.authoring.refactoring.draft import Draft
 from runtime.authoring.refactoring.events import Event
-from runtime.authoring.refactoring.outcomes import ANY, Graph, Needs, Outcomes
+from runtime.authoring.refactoring.outcomes import Graph, Needs, Outcomes
 from runtime.authoring.refactoring.refusal import RefusalError, listed
 from runtime.authoring.refactoring.uses import Use
 from runtime.authoring.refactoring.writing import depend
@@ -20,7 +21,7 @@ class Enclosure:
         self._check_nothing_between()
         self.inner = Outcomes(runs, {member: self._split(member)[0] for member in members})
         self.roots = [member for member in members if not self.inner.graph[member]]
-        self.entered = runs.any(before.starts[root] for root in self.roots)
+        self.entered = runs.all(before.starts[root] for root in self.roots)
         self.dependants = [node for node in draft.siblings if node not in members and self._split(node)[0]]
         graph: Graph = {node: needs for node, needs in before.graph.items() if node not in members}
         graph[shell] = self._inbound()
@@ -65,25 +66,29 @@ class Enclosure:
         written: Needs = {}
         for member in self.draft.members:
             for upstream, allowed in self._split(member)[1].items():
-                written[upstream] = written.get(upstream, ANY) & allowed or allowed
-        if self.before.met(written) is self.entered:
-            return written
-        return {
-            upstream: _endings_in(self.entered, self.before.ends[upstream]) or allowed
-            for upstream, allowed in written.items()
-        }
+                written[upstream] = written.get(upstream, ANY_OUTCOME) & allowed or allowed
+        ends = self.before.ends
+        derived = {upstream: _endings_in(self.entered, ends[upstream]) for upstream in written}
+        fitting = (
+            each
+            for each in (written, derived)
+            if all(each.values()) and self.before.met(each) is self.entered
+        )
+        return next(fitting, written)
 
     def _outbound(self, node: Node) -> frozenset[str]:
+        """The conditions as they were written, unless only others start it in the same runs."""
         on_members, on_others = self._split(node)
         entered, succeeds, starts = self.entered, self.inner.succeeds, self.before.starts[node]
         ends = {"Succeeded": entered & succeeds, "Failed": entered & ~succeeds, "Skipped": ~entered}
-        written = ANY.intersection(*on_members.values())
-        if (
-            written
-            and self.draft.runs.any(ends[each] for each in written) & self.before.met(on_others) is starts
-        ):
-            return written
-        return _endings_in(starts, ends) or next(iter(on_members.values()))
+        written = ANY_OUTCOME.intersection(*on_members.values()) or next(iter(on_members.values()))
+        for allowed in (written, _endings_in(starts, ends)):
+            if (
+                allowed
+                and self.draft.runs.any(ends[each] for each in allowed) & self.before.met(on_others) is starts
+            ):
+                return allowed
+        return written
 
     def _check_nothing_between(self) -> None:
         members, ancestors = self.draft.members, self.before.ancestors

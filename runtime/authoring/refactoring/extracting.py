@@ -1,9 +1,9 @@
 """Moving a selection to a new pipeline, which an Execute Pipeline runs in its place."""
 
+from runtime.authoring.checks.flow import ANY_OUTCOME, FAILED, SUCCEEDED
 from runtime.authoring.refactoring import writing
 from runtime.authoring.refactoring.draft import Child, Draft, Refactoring, Selection
 from runtime.authoring.refactoring.enclosing import Enclosure
-from runtime.authoring.refactoring.outcomes import ANY, FAILED, SUCCEEDED
 from runtime.authoring.refactoring.passing import Arguments, Returns
 from runtime.authoring.refactoring.placing import Canvas
 from runtime.authoring.refactoring.refusal import RefusalError
@@ -93,7 +93,7 @@ def _returning(draft: Draft, leaves: list[Node], returns: Returns) -> list[Node]
         value=entries,
         setSystemVariable=True,
     )
-    writing.depend(node, dict.fromkeys(leaves, SUCCEEDED if returns.only_on_success else ANY))
+    writing.depend(node, dict.fromkeys(leaves, SUCCEEDED if returns.only_on_success else ANY_OUTCOME))
     return [node] if returns.only_on_success else [node, writing.witness(draft.invent("No failure"), leaves)]
 
 
@@ -106,7 +106,7 @@ def _taking_back(enclosure: Enclosure, returns: Returns) -> list[Node]:
     for node in added:
         writing.depend(node, {call: SUCCEEDED | FAILED})
     for dependant in enclosure.dependants:
-        writing.depend(dependant, dict.fromkeys(added, ANY))
+        writing.depend(dependant, dict.fromkeys(added, ANY_OUTCOME))
     if added and not enclosure.dependants:
         added.append(writing.witness(draft.invent(f"No failure in {call.name}"), [call]))
     draft.canvas.insert(added, [call], after=True)

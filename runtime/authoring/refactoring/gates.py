@@ -7,12 +7,13 @@ rule looks past it at what it depends on. The activities of a gate never decide 
 import contextlib
 from collections.abc import Mapping, Sequence
 
+from runtime.authoring.checks.flow import ANY_OUTCOME, FAILED, SKIPPED
 from runtime.authoring.refactoring import writing
 from runtime.authoring.refactoring.draft import Draft, Refactoring, Selection
-from runtime.authoring.refactoring.outcomes import ANY, FAILED, SKIPPED, endings
+from runtime.authoring.refactoring.outcomes import endings
 from runtime.authoring.refactoring.refusal import RefusalError, listed
 from runtime.authoring.refactoring.wrapping import forbidding, wrap
-from runtime.documents.pipelines import Node
+from runtime.documents.pipelines import CONDITIONS, Node
 from runtime.expressions import ExpressionError, compile_expression
 
 
@@ -22,6 +23,8 @@ def run_when_any(
     """`any_of` gives conditions by activity. The other dependencies must still all be met."""
     draft = Draft(selection)
     gated = _only_member(draft)
+    if unknown := [each for conditions in any_of.values() for each in conditions if each not in CONDITIONS]:
+        raise RefusalError(f'"{unknown[0]}" is none of {", ".join(CONDITIONS)}.')
     wanted = {draft.require(name): endings(conditions) for name, conditions in any_of.items()}
     if len(wanted) < 2:
         raise RefusalError("Choose two or more activities. For one, an ordinary dependency will do.")
@@ -30,7 +33,9 @@ def run_when_any(
             raise RefusalError(f'"{upstream.name}" is in another container. Choose activities of one canvas.')
         if upstream is gated or gated in draft.outcomes_around(gated).ancestors[upstream]:
             raise RefusalError(f'"{upstream.name}" cannot end before "{gated.name}" starts. Leave it out.')
-        if allowed == ANY:
+        if not allowed:
+            raise RefusalError(f'Choose how "{upstream.name}" must end.')
+        if allowed == ANY_OUTCOME:
             raise RefusalError(
                 f'"{upstream.name}" always ends in one of those ways. Choose fewer conditions.'
             )
@@ -38,10 +43,10 @@ def run_when_any(
     none = writing.junction(
         draft.invent(f"None met for {gated.name}"),
         f'Does nothing. It runs if no condition of "{gated.name}" is met, which runs if this is skipped.',
-        {upstream: ANY - allowed for upstream, allowed in wanted.items()},
+        {upstream: ANY_OUTCOME - allowed for upstream, allowed in wanted.items()},
     )
     # The direct edges stay, so that the leaf rule still finds a failure behind a shut gate.
-    writing.depend(gated, dict.fromkeys(wanted, ANY) | {none: SKIPPED})
+    writing.depend(gated, dict.fromkeys(wanted, ANY_OUTCOME) | {none: SKIPPED})
     added = [none]
     notes = [
         f'"{gated.name}" waits for {listed(wanted)} to end, and runs if any ends as chosen. '

@@ -5,15 +5,12 @@ from operator import attrgetter
 
 from runtime.activities import REGISTRY
 from runtime.activities.fail import Fail
+from runtime.authoring.checks.flow import Flow
 from runtime.authoring.checks.ordering import order
 from runtime.authoring.refactoring.events import Event, Runs
 from runtime.authoring.refactoring.refusal import RefusalError
-from runtime.documents.pipelines import CONDITIONS, Node
+from runtime.documents.pipelines import CONDITIONS_MET, Node
 from runtime.engine.plan import Step
-
-ENDINGS = ("Succeeded", "Failed", "Skipped")
-ANY = frozenset(ENDINGS)
-SUCCEEDED, FAILED, SKIPPED = (frozenset([ending]) for ending in ENDINGS)
 
 Needs = dict[Node, frozenset[str]]
 """How each activity that comes first must end."""
@@ -21,25 +18,18 @@ Graph = dict[Node, Needs]
 
 
 def endings(conditions: Iterable[str]) -> frozenset[str]:
-    written = frozenset(conditions)
-    if not written or not written.issubset(CONDITIONS):
-        raise RefusalError(f"A dependency needs one or more of the conditions {', '.join(CONDITIONS)}.")
-    return (written | SUCCEEDED | FAILED if "Completed" in written else written) & ANY
+    return frozenset(ending for ending, met in CONDITIONS_MET.items() if not met.isdisjoint(conditions))
 
 
 def graph_of(siblings: list[Node]) -> Graph:
-    by_name = {node.name.lower(): node for node in siblings}
-    graph: Graph = {node: {} for node in siblings}
-    for node, needs in graph.items():
+    known = {node.name.lower() for node in siblings}
+    for node in siblings:
         for dependency in node.dependencies:
-            upstream = by_name.get(dependency.activity.lower())
-            if upstream is None:
+            if dependency.activity.lower() not in known or not endings(dependency.conditions):
                 raise RefusalError(
-                    f'"{node.name}" depends on "{dependency.activity}", which is not beside it. '
-                    "Remove that dependency first."
+                    f'The dependency of "{node.name}" on "{dependency.activity}" is wrong. Mend or remove it first.'
                 )
-            needs[upstream] = needs.get(upstream, ANY) & endings(dependency.conditions)
-    return graph
+    return Flow(siblings).needs
 
 
 class Outcomes:

@@ -8,11 +8,11 @@ from runtime.authoring.refactoring.enclosing import Enclosure, computed_name, re
 from runtime.authoring.refactoring.events import Event
 from runtime.authoring.refactoring.outcomes import Outcomes
 from runtime.authoring.refactoring.refusal import RefusalError
-from runtime.authoring.refactoring.sharing import Variable, exposed
+from runtime.authoring.refactoring.sharing import Variable, exposed, variable_written_by, writes_securely
 from runtime.authoring.refactoring.uses import Use
 from runtime.authoring.refactoring.writing import quoted
 from runtime.documents.lenient import object_at, text_at
-from runtime.documents.parameters import declared_type
+from runtime.documents.parameters import declared_type, is_secure
 from runtime.documents.pipelines import Node
 from runtime.documents.secure import has_policy
 
@@ -91,13 +91,16 @@ class Arguments:
         return use.end, self._add(Value("createArray(item())", "item", "Array", secure)) + "[0]"
 
     def _is_secure(self, use: Use) -> bool:
-        if use.read.kind == "activity":
-            return use.name in self._draft.by_name and has_policy(
-                self._draft.by_name[use.name], "secureOutput"
-            )
-        declared = object_at(self._draft.pipeline.properties, "parameters").items()
-        secure = {name.lower() for name, each in declared if text_at(each, "type").lower() == "securestring"}
-        return use.read.kind == "parameter" and use.name in secure
+        nodes = self._draft.nodes
+        match use.read.kind:
+            case "activity":
+                return any(
+                    has_policy(node, "secureOutput") for node in nodes if node.name.lower() == use.name
+                )
+            case "variable":
+                return any(writes_securely(node) for node in nodes if variable_written_by(node) == use.name)
+        declared = object_at(self._draft.pipeline.properties, "parameters")
+        return any(is_secure(each) for name, each in declared.items() if name.lower() == use.name)
 
     def _result(self, use: Use, target: Node) -> tuple[int, str]:
         first = self._draft.members[0]

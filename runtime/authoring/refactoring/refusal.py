@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from runtime.authoring.checks.flow import named
 from runtime.documents.pipelines import Node
 from runtime.documents.text import DocumentError
 
@@ -11,5 +12,4 @@ class RefusalError(DocumentError):
 
 
 def listed(nodes: Iterable[Node]) -> str:
-    *others, last = (f'"{node.name}"' for node in nodes)
-    return f"{', '.join(others)} and {last}" if others else last
+    return named(list(nodes), "and")

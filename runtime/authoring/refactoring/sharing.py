@@ -32,6 +32,10 @@ def variable_written_by(node: Node) -> str:
     return text_at(node.properties, "variableName").lower() if writes else ""
 
 
+def writes_securely(node: Node) -> bool:
+    return has_policy(node, "secureInput") or has_policy(node, "secureOutput")
+
+
 def sets_return_value(node: Node) -> bool:
     return REGISTRY.get(node.type) is SetVariable and _is_true(node, "setSystemVariable")
 
@@ -64,11 +68,11 @@ def _shared(
                 f'"{one.name}" and "{other.name}" share the variable "{name}" and may run at the same time, which '
                 "two pipelines cannot. Make one depend on the other, or select both."
             )
-    secure = any(has_policy(node, switch) for node in writers for switch in ("secureInput", "secureOutput"))
+    secure = any(map(writes_securely, writers))
     if inside.isdisjoint(writers):
         return Variable(name, declaration, secure, written=False, passed=True, returned=False)
     loops = [node for node in draft.members[0].containers() if repeats(node)]
-    parallel = next((n for n in loops if repeats(n) == "per item" and not _is_true(n, "isSequential")), None)
+    parallel = next(filter(_is_parallel, loops), None)
     is_private = inside.issuperset(users) and (not loops or _is_set_before_use(enclosure, readers, writers))
     if is_private and (parallel or secure):
         return Variable(name, declaration, secure, written=True, passed=False, returned=False)
@@ -115,6 +119,11 @@ def _may_overlap(draft: Draft, one: Node, other: Node) -> bool:
             ancestors = draft.outcomes_around(mine).ancestors
             return mine not in ancestors[theirs] and theirs not in ancestors[mine]
     return False
+
+
+def _is_parallel(loop: Node) -> bool:
+    one_at_a_time = _is_true(loop, "isSequential") or str(loop.properties.get("batchCount")) == "1"
+    return repeats(loop) == "per item" and not one_at_a_time
 
 
 def _is_true(node: Node, key: str) -> bool:

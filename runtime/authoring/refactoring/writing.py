@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from runtime.authoring.refactoring.outcomes import ENDINGS, SUCCEEDED, endings
+from runtime.authoring.checks.flow import SUCCEEDED
+from runtime.authoring.refactoring.outcomes import endings
 from runtime.documents.lenient import list_at, text_at
-from runtime.documents.pipelines import Node
+from runtime.documents.pipelines import CONDITIONS, Node
 from runtime.expressions import Json, JsonObject
 
 After = Mapping[Node, frozenset[str]]
@@ -48,7 +49,7 @@ def depend(node: Node, after: After) -> None:
         entries = [entry for entry in entries if entry not in on_it]
         if allowed:
             # Never Completed, which Microsoft says cannot leave an activity beside Succeeded or Failed.
-            conditions = [ending for ending in ENDINGS if ending in allowed]
+            conditions = [ending for ending in CONDITIONS if ending in allowed]
             entries.append({"activity": upstream.name, "dependencyConditions": conditions})
     if after:
         node.definition["dependsOn"] = entries

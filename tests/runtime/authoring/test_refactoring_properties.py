@@ -1,6 +1,5 @@
 """Refactorings of seeded random pipelines, run before and after under several combinations of failures."""
 
-import asyncio
 import contextlib
 import json
 import random
@@ -9,16 +8,14 @@ from collections import Counter, defaultdict
 import pytest
 
 from runtime import Factory
-from runtime.activities import REGISTRY
 from runtime.authoring.refactoring.draft import Selection
 from runtime.authoring.refactoring.extracting import extract
 from runtime.authoring.refactoring.gates import run_only_if, run_when_any
 from runtime.authoring.refactoring.refusal import RefusalError
 from runtime.authoring.refactoring.wrapping import CONTAINERS, wrap
-from runtime.engine.engine import Engine
-from runtime.engine.ports import MemoryJournal
 from tests.builders import write_factory, write_json
 from tests.runtime.authoring.generated import CONDITIONS, Generator
+from tests.runtime.authoring.running import run_with_children
 
 SEEDS = range(200)
 RUNS_EACH = 3
@@ -45,19 +42,15 @@ class Case:
     def accept(self, refactoring):
         for change in refactoring.changes:
             write_json(self.factory.folder.root / f"pipeline/{change.name}.json", change.document)
-        assert [str(each) for each in self.factory.validate()] == [], f"seed {self.seed}"
+        assert [str(each) for each in self.factory.validate() if each.severity == "error"] == [], (
+            f"seed {self.seed}"
+        )
 
     def runs(self):
-        return [asyncio.run(self._run(arguments)) for arguments in self.arguments]
-
-    async def _run(self, arguments):
-        """The run, and the records of the original activities in whichever pipeline they now are."""
-        launch, journal = self.factory.prepare("Main", arguments), MemoryJournal()
-        engine = Engine(REGISTRY, journal, self.factory.permissions)
-        record = launch.start(engine).record
-        await engine.idle()
-        attempts = [each.to_json("") for run in journal.attempts.values() for each in run.values()]
-        return record.to_json(), [each for each in attempts if each["activityName"] in self.originals]
+        """Each run, with the records of the original activities in whichever pipeline they now are."""
+        for arguments in self.arguments:
+            run, attempts = run_with_children(self.factory, "Main", arguments)
+            yield run, [each for each in attempts if each["activityName"] in self.originals]
 
 
 def results(run, attempts):
@@ -101,7 +94,6 @@ def test_the_results_stay_the_same_unless_it_refuses(tmp_path, refactor, least_s
         assert [results(*each) for each in case.runs()] == before, f"seed {seed}"
         sizes[len(selection.activities) > 1] += 1
         statuses.update(status for status, _, _ in before)
-    print(refactor.__name__, sizes)
     assert sizes.total() >= least_share * len(SEEDS)
     assert sizes[True] >= sizes.total() / 3
     assert statuses == {"Succeeded", "Failed"}
@@ -182,7 +174,6 @@ def test_run_when_any_means_or(tmp_path):
 
         case.accept(run_when_any(case.select(names[index]), any_of, keep_failures=keep))
         seen.update(check_gate(case, names[index], lambda _, is_open=is_open: is_open, chosen * keep))
-    print(seen)
     assert set(seen) == EVERY_ENDING
     assert min(seen.values()) >= 20
 
@@ -200,6 +191,5 @@ def test_run_only_if_skips_what_follows_and_fails_only_on_an_error(tmp_path):
         gated = case.rng.choice(case.siblings)["name"]
         case.accept(run_only_if(case.select(gated), condition))
         seen.update(check_gate(case, gated, gate_for))
-    print(seen)
     assert set(seen) == EVERY_ENDING
     assert min(seen.values()) >= 20

@@ -7,6 +7,7 @@ from runtime.documents.changes import NameTakenError, apply, inverse
 from runtime.documents.folder import Folder
 from runtime.documents.text import DocumentError
 from tests.builders import (
+    activity,
     execute,
     expression,
     fail,
@@ -139,3 +140,63 @@ def test_renaming_one_of_two_namesakes_leaves_the_others_edges(tmp_path):
     folder = Folder(write_factory(tmp_path, document("A")))
     apply(folder, rename(folder, "activity", "A", "Inner", "P"))
     assert folder.get("pipeline", "P").document == document("Inner")
+
+
+def write_flows(root, key="folder", login="user", stage="stage"):
+    """A data flow's arguments stand under its streams' names, and `other` only shares the parameters' names."""
+
+    def reference(name, type_):
+        return {"referenceName": name, "type": f"{type_}Reference"}
+
+    streams = {
+        "sources": [
+            {"name": name, "dataset": reference(name.title(), "Dataset")} for name in ("raw", "other")
+        ],
+        "sinks": [{"name": "out", "linkedService": reference("Lake", "LinkedService")}],
+    }
+    read = expression(f"@concat('stage', pipeline().globalParameters.{stage}, pipeline().parameters.stage)")
+    call = reference("Clean", "DataFlow") | {
+        "datasetParameters": {"raw": {key: read}, "other": {"folder": "x"}},
+        "linkedServiceParameters": {"out": {"linkedService": {login: "me"}}},
+    }
+    shown = {
+        "userProperties": [{"name": "stage", "value": f"on @{{pipeline().globalParameters['{stage}']}}"}]
+    }
+    return write_factory(
+        root,
+        pipeline("P", [activity("Flow", "ExecuteDataFlow", (), shown, dataflow=call)], {"stage": "String"}),
+        dataflow=[{"name": "Clean", "properties": {"type": "MappingDataFlow", "typeProperties": streams}}],
+        dataset=[
+            {
+                "name": name,
+                "properties": {"parameters": {each: {}}, "typeProperties": {"path": f"@dataset().{each}"}},
+            }
+            for name, each in (("Raw", key), ("Other", "folder"))
+        ],
+        linkedService=[{"name": "Lake", "properties": {"parameters": {login: {}}}}],
+        factory=[{"name": "Shop", "properties": {"globalParameters": {stage: {"value": "dev"}, "z": {}}}}],
+        environment={"globalParameters": {stage: "local"}},
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "inside", "role"),
+    [
+        ("parameter", "folder", ("Raw", "dataset"), "key"),
+        ("parameter", "user", ("Lake", "linkedService"), "login"),
+        ("globalParameter", "STAGE", (), "stage"),
+    ],
+)
+def test_data_flow_arguments_and_global_parameters_follow(tmp_path, kind, old, inside, role):
+    folder = Folder(write_flows(tmp_path / "shop"))
+    apply(folder, rename(folder, kind, old, "fresh", *inside))
+    assert files_in(folder.root) == files_in(write_flows(tmp_path / "expected", **{role: "fresh"}))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [("stage", "Z", "already"), ("stage", "a-b", "only letters"), ("stag", "x", '"stage"')],
+)
+def test_a_global_parameter_needs_a_free_plain_name(tmp_path, old, new, message):
+    with pytest.raises(DocumentError, match=message):
+        rename(Folder(write_flows(tmp_path)), "globalParameter", old, new)
