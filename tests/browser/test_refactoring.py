@@ -4,12 +4,6 @@ from tests.browser.studio import dependencies
 from tests.builders import activity, expression, fail, for_each, pipeline, set_variable, wait
 
 
-def select_all_of(studio, *names):
-    studio.select(names[0])
-    for name in names[1:]:
-        studio.node(name).click(position={"x": 20, "y": 12}, modifiers=["Control"])
-
-
 def submit(studio, action):
     studio.button(action).click()
     expect(studio.dialog).to_be_hidden()
@@ -43,7 +37,8 @@ def test_wrapping_extracting_and_renaming_are_one_undo_step_each(open_studio):
     studio = open_studio(pipeline("Orders", activities, {"count": ("Int", 3)}, {"picked": "Array"}))
     keys, original = studio.page.keyboard, studio.files()
 
-    select_all_of(studio, "Pick", "Pause")
+    studio.select("Pick")
+    studio.node("Pause").click(position={"x": 20, "y": 12}, modifiers=["Control"])
     keys.press("w")
     expect(studio.dialog).to_contain_text("nothing outside a ForEach can read what is in it")
     expect(studio.button("Wrap")).to_be_disabled()
@@ -59,7 +54,6 @@ def test_wrapping_extracting_and_renaming_are_one_undo_step_each(open_studio):
     studio.expect_nodes("Begin", "Pick", "Pause", "Report")
     assert studio.files() == original
 
-    select_all_of(studio, "Pick", "Pause")
     studio.node("Pause").click(button="right", position={"x": 20, "y": 12})
     studio.menu("Extract to a pipeline…")
     expect(studio.dialog).to_contain_text("Passes as parameters: count.")
