@@ -87,11 +87,13 @@ def comparison(request: Request, kind: str, name: str, version: str) -> Response
     if request.query_params.get("against") == "previous":
         before, after = versions.previous(kind, name, version), before
     old, new = _resource(before), _resource(after)
+    # With one side missing, the other is drawn as it is: marking all of it would say nothing.
+    first, second = old or new, new or old
     reply: shapes.Comparison = {
         "before": _text(old),
         "after": _text(new),
         "layoutChanged": _positions(before) != _positions(after),
-        "pipeline": compare_pipelines(old, new, _positions(after)) if kind == "pipeline" else None,
+        "pipeline": compare_pipelines(first, second, _positions(after or before)) if kind == "pipeline" and first and second else None,
     }
     return Response(reply)
 

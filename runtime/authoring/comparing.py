@@ -54,10 +54,10 @@ class PipelineComparison(TypedDict):
 
 
 def compare_pipelines(
-    before: Resource | None, after: Resource | None, positions: JsonObject
+    before: Resource, after: Resource, positions: JsonObject
 ) -> PipelineComparison:
-    """None is a pipeline that does not exist. The positions are those of the later one."""
-    old, new = (list(walk(top_level(each))) if each else [] for each in (before, after))
+    """The positions are those of the later one."""
+    old, new = list(walk(top_level(before))), list(walk(top_level(after)))
     successors = _successors(old, new)
     removed = [node for node in old if node not in successors]
     names = _unique_names([*new, *removed])
@@ -74,7 +74,7 @@ def compare_pipelines(
         drawing.connect(*edge)
 
     def section(key: str) -> list[FieldChange]:
-        return _fields(*(object_at(each.properties, key) if each else {} for each in (before, after)))
+        return _fields(object_at(before.properties, key), object_at(after.properties, key))
 
     return {
         "document": {"properties": {"activities": drawing.top}},
@@ -86,7 +86,7 @@ def compare_pipelines(
         "edges": [*_only_in(new_edges, old_edges, "added"), *_only_in(old_edges, new_edges, "removed")],
         "parameters": section("parameters"),
         "variables": section("variables"),
-        "settings": _fields(_settings(before), _settings(after)) if before and after else [],
+        "settings": _fields(_settings(before), _settings(after)),
     }
 
 
@@ -222,12 +222,9 @@ def _added_and_changed(
 
 def _whole(node: Node, names: dict[Node, str], change: Literal["added", "removed"]) -> ActivityChange:
     filled = {key: value for key, value in _own(node).items() if key != "name" and value not in ([], {})}
-    sides = {"typeProperties": {}}, {"typeProperties": {}} | filled
-    return {
-        "name": names[node],
-        "change": change,
-        "fields": _fields(*sides[:: 1 if change == "added" else -1], node),
-    }
+    blank: JsonObject = {"typeProperties": {}}
+    before, after = (blank, blank | filled) if change == "added" else (blank | filled, blank)
+    return {"name": names[node], "change": change, "fields": _fields(before, after, node)}
 
 
 def _settings(pipeline: Resource) -> JsonObject:

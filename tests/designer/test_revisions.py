@@ -209,6 +209,14 @@ def test_a_revision_is_compared_with_the_previous_one_on_request(api, later):
     ]
 
 
+def test_a_deleted_pipeline_is_drawn_as_it_was(api):
+    save(api, {"positions": {"Pause": {"x": 1, "y": 2}}}, "layout")
+    save(api, None)
+    found = api.get(f"/api/revisions/pipeline/Orders/{history(api)['revisions'][0]['id']}/").json()
+    assert (found["after"], found["pipeline"]["activities"]) == ("", [])
+    assert found["pipeline"]["positions"] == {"Pause": {"x": 1, "y": 2}}
+
+
 @needs_git
 @pytest.mark.parametrize("top", [".", ".."])
 def test_head_is_compared_and_restored_after_a_rename_wherever_the_repository_starts(api, factory, top):

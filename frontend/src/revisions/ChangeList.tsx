@@ -6,16 +6,10 @@ import { openBranch, select } from "../pipeline/place";
 import { useView } from "../pipeline/view";
 import { MARKS } from "./marks";
 import classes from "./revisions.module.css";
-import type { ChangeKind, FieldChange, PipelineComparison } from "./types";
+import type { ChangeKind, Comparison, FieldChange, PipelineComparison } from "./types";
 
 /** All that differs, or what does in the selected activities and inside them. */
-export function ChangeList({
-  pipeline,
-  layoutChanged,
-}: {
-  pipeline: PipelineComparison;
-  layoutChanged: boolean;
-}) {
+export function ChangeList({ pipeline, comparison }: { pipeline: PipelineComparison; comparison: Comparison }) {
   const { branch, selected } = useView();
   const names = new Set(selected.flatMap(withDescendants).map(({ key }) => key));
   const isShown = (name: string) => !selected.length || names.has(name);
@@ -39,9 +33,7 @@ export function ChangeList({
           </Button>
         )}
       </header>
-      {isEmpty && (
-        <p>{layoutChanged && !selected.length ? "Only the layout differs." : "Nothing differs."}</p>
-      )}
+      {isEmpty && <p>{whyEmpty(comparison, selected.length > 0)}</p>}
       {activities.map(({ name, change, fields }) => (
         <div key={name}>
           <Entry change={change}>
@@ -66,6 +58,12 @@ export function ChangeList({
       ))}
     </section>
   );
+}
+
+function whyEmpty({ before, after, layoutChanged }: Comparison, hasSelection: boolean) {
+  if (!after) return "The pipeline is deleted. This is the version that Restore brings back.";
+  if (!before) return "This is the earliest revision, so there is nothing to compare it with.";
+  return layoutChanged && !hasSelection ? "Only the layout differs." : "Nothing differs.";
 }
 
 function Entry({ change, children }: { change: ChangeKind; children: ReactNode }) {

@@ -54,7 +54,7 @@ function OnCanvas({ name, comparison, pipeline, actions }: Props & { pipeline: P
               {actions}
             </>
           }
-          panel={<ChangeList pipeline={pipeline} layoutChanged={comparison.layoutChanged} />}
+          panel={<ChangeList pipeline={pipeline} comparison={comparison} />}
           cover={shown === "JSON" && <AsText {...comparison} />}
         />
       </MarksContext>

@@ -4,6 +4,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from itertools import islice
 
+import orjson
 from pydantic import ValidationError
 
 from runtime.access.options import Options
@@ -45,7 +46,7 @@ def check_fields(report: Report, node: Node) -> None:
     policy = {
         key: value for key, value in object_at(node.definition, "policy").items() if value not in (None, "")
     }
-    for path, message in faults_before_evaluation(Policy, policy):
+    for path, message in _policy_faults(orjson.dumps(policy)):
         report.add("invalid-field", (*node.path, "policy", *path), message)
     check_spelling(report, (*node.path, "policy"), Policy)
     if not issubclass(declaration, Options):
@@ -53,6 +54,12 @@ def check_fields(report: Report, node: Node) -> None:
     for finding in declaration.check(node, report.resource.properties):
         path = (*node.path, "typeProperties", *finding.path)
         report.add(finding.code, path, finding.message, finding.severity)
+
+
+@lru_cache(maxsize=256)
+def _policy_faults(policy: bytes) -> list[tuple[JsonPath, str]]:
+    """A factory's activities have only a few policies between them."""
+    return faults_before_evaluation(Policy, orjson.loads(policy))
 
 
 def check_spelling(report: Report, path: JsonPath, model: type[Model]) -> None:

@@ -112,7 +112,12 @@ class _Runs:
         """The runs in which it starts on an edge that is there for failures."""
         needs = self._flow.needs[node]
         is_handler = any(needs[each] in _CATCHING for each in needs)
-        return self._ran[node] if is_handler else 0
+        # One whose being skipped lets the usual path go on is the NOT of a gate.
+        is_negation = any(
+            self._flow.needs[each][node] == SKIPPED and self._ran[each] & _CLEAN
+            for each in self._flow.dependants[node]
+        )
+        return self._ran[node] if is_handler and not is_negation else 0
 
     @property
     def recovered(self) -> int:

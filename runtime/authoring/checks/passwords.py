@@ -20,18 +20,18 @@ _CREDENTIAL = (
 _NAME = re.compile(rf"{_CREDENTIAL}$|^(?:token|secret)$", re.IGNORECASE)
 # A value stops at what would end it or begin an expression.
 _VALUE = r"""(?P<value>(?:(?!@\{)[^;&'"\s])+)"""
-_INSIDE_TEXT = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"(?:^|[;&?'\"])\s?[\w ]{{0,30}}?{_CREDENTIAL}=['\"]?(?![,)]){_VALUE}",
-        rf";\s?(?:password|pwd) = {_VALUE}",
-        rf"[?&](?:sig|token|secret)={_VALUE}",
-        r"[?&](?:code|key)=(?P<value>[\w%/+=-]{30,})",
-        r"://[^/:@\s'\"]*:(?P<value>[^/@\s'\"]+)@(?!\{)",
-        rf"{_CREDENTIAL}\"\s*:\s*\"{_VALUE}\"",
-        r"'(?:Bearer|Basic) (?P<value>[\w.+/=~-]{8,})'|^@?(?:Bearer|Basic) (?P<alone>[\w.+/=~-]{20,})$",
-    )
-]
+_ENDINGS = ("password", "passwd", "pwd", "passphrase", "pfx", "authorization", "secret", "token", "key")
+# A pattern is slow on long SQL, so it is tried only on text that has one of the words beside it.
+_INSIDE_TEXT = {
+    rf"(?:^|[;&?'\"])\s?[\w ]{{0,30}}?{_CREDENTIAL}=['\"]?(?![,)]){_VALUE}": [f"{each}=" for each in _ENDINGS],
+    rf"{_CREDENTIAL}\"\s*:\s*\"{_VALUE}\"": [f'{each}"' for each in _ENDINGS],
+    rf";\s?(?:password|pwd) = {_VALUE}": ["password =", "pwd ="],
+    rf"[?&](?:sig|token|secret)={_VALUE}": ["sig=", "token=", "secret="],
+    r"[?&](?:code|key)=(?P<value>[\w%/+=-]{30,})": ["code=", "key="],
+    r"://[^/:@\s'\"]*:(?P<value>[^/@\s'\"]+)@(?!\{)": ["://"],
+    r"'(?:Bearer|Basic) (?P<value>[\w.+/=~-]{8,})'": ["bearer ", "basic "],
+    r"^(?:Bearer|Basic) (?P<value>[\w.+/=~-]{20,})$": ["bearer ", "basic "],
+}
 # Masks, and the blanks that templates and deployment tools fill in.
 _PLACEHOLDER = re.compile(
     r"[*xX.]*|<.*|\[.*\]|\{\{.*|\{\d*\}|[$#]\{.*|\$\(.*|__\w+__|%\w+%|@\w+|\?|(?i:bearer|basic|null|none|true|false)\s*",
@@ -43,11 +43,8 @@ _NOT_ITSELF_SECRET = re.compile(
 )
 _NEVER_SENT = ("description", "annotations", "encryptedCredential", "schema", "structure", "translator")
 # One of these is in any JSON that has something to find. Looking for them is far quicker than the walk.
-_CLUES = (
-    b"passw|pwd|passphrase|pfx|authorization|secret|token|key|securestring|sig=|code=|bearer |basic ".split(
-        b"|"
-    )
-)
+_CLUES = [word.encode() for word in (*_ENDINGS, "securestring", "sig=", "code=", "bearer ", "basic ")]
+_MAY_BE_COMPOSITE = re.compile("[=: ]")
 _USER_IN_URL = re.compile(rb"://[^/\"@]*@")
 
 _MENDS = {
@@ -110,8 +107,9 @@ def _names_credential(name: str) -> bool:
 def _is_credential(text: str, *, is_named_so: bool) -> bool:
     if is_named_so and not is_dynamic(text):
         return not _PLACEHOLDER.fullmatch(text.removeprefix("Bearer ").removeprefix("Basic ").strip())
-    return _has_clue(text) and any(
-        not _PLACEHOLDER.fullmatch(found[found.lastgroup or 0])
-        for pattern in _INSIDE_TEXT
-        for found in pattern.finditer(text)
-    )
+    if not _MAY_BE_COMPOSITE.search(text):
+        return False
+    lower = text.lower()
+    patterns = (pattern for pattern, words in _INSIDE_TEXT.items() if any(word in lower for word in words))
+    values = (found["value"] for pattern in patterns for found in re.finditer(pattern, text, re.IGNORECASE))
+    return not all(map(_PLACEHOLDER.fullmatch, values))

@@ -93,6 +93,7 @@ READING = set_variable("Read", "text", "@string(variables('list'))", ["Loop"])
         ([*TRY_CATCH, fail("Rethrow", after=["H"])], None),
         ([*TRY_CATCH, step("Next", H=["Succeeded", "Skipped"])], None),
         ([*TRY_CATCH, returning("Tell", ["H"], failed="@true")], None),
+        ([*TRY_CATCH, step("Unless", H="Skipped")], None),
         ([step("A"), step("H", A="Completed")], None),
         ([until("Retry", "@true", TRY_CATCH)], None),
         ([for_each("Loop", "@range(0, 2)", NOTING), READING], None),

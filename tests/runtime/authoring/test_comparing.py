@@ -7,7 +7,7 @@ from tests.builders import activity, expression, fail, for_each, pipeline, wait,
 
 
 def resource(document):
-    return document and Resource.parse("pipeline", "pipeline/Main.json", json.dumps(document).encode())
+    return Resource.parse("pipeline", "pipeline/Main.json", json.dumps(document).encode())
 
 
 def compare(before, after, positions=None):
@@ -135,6 +135,6 @@ def test_malformed_activities_are_compared_too():
         {}, {}, 7, {"name": "S", "typeProperties": {"cases": None, "activities": 3}, "dependsOn": [1]},
         {"name": "T", "typeProperties": {"cases": [1, {"activities": [{"name": "t"}]}]}}, {"typeProperties": []},
     ]  # fmt: skip
-    assert set(changes(compare(odd, None)).values()) == {"removed"}
-    assert len(drawn(compare(None, odd))) == 6
+    assert set(changes(compare(odd, [])).values()) == {"removed"}
+    assert len(drawn(compare([], odd))) == 6
     assert compare(odd, odd)["activities"] == []
