@@ -87,14 +87,15 @@ def comparison(request: Request, kind: str, name: str, version: str) -> Response
     if request.query_params.get("against") == "previous":
         before, after = versions.previous(kind, name, version), before
     old, new = _resource(before), _resource(after)
-    # With one side missing, the other is drawn as it is: marking all of it would say nothing.
-    first, second = old or new, new or old
     reply: shapes.Comparison = {
         "before": _text(old),
         "after": _text(new),
         "layoutChanged": _positions(before) != _positions(after),
-        "pipeline": compare_pipelines(first, second, _positions(after or before)) if kind == "pipeline" and first and second else None,
+        "pipeline": None,
     }
+    # With one side missing, the other is drawn as it is: marking all of it would say nothing.
+    if kind == "pipeline" and (either := old or new):
+        reply["pipeline"] = compare_pipelines(old or either, new or either, _positions(after or before))
     return Response(reply)
 
 

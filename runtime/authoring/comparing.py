@@ -53,9 +53,7 @@ class PipelineComparison(TypedDict):
     settings: list[FieldChange]
 
 
-def compare_pipelines(
-    before: Resource, after: Resource, positions: JsonObject
-) -> PipelineComparison:
+def compare_pipelines(before: Resource, after: Resource, positions: JsonObject) -> PipelineComparison:
     """The positions are those of the later one."""
     old, new = list(walk(top_level(before))), list(walk(top_level(after)))
     successors = _successors(old, new)

@@ -9,7 +9,13 @@ import classes from "./revisions.module.css";
 import type { ChangeKind, Comparison, FieldChange, PipelineComparison } from "./types";
 
 /** All that differs, or what does in the selected activities and inside them. */
-export function ChangeList({ pipeline, comparison }: { pipeline: PipelineComparison; comparison: Comparison }) {
+export function ChangeList({
+  pipeline,
+  comparison,
+}: {
+  pipeline: PipelineComparison;
+  comparison: Comparison;
+}) {
   const { branch, selected } = useView();
   const names = new Set(selected.flatMap(withDescendants).map(({ key }) => key));
   const isShown = (name: string) => !selected.length || names.has(name);

@@ -23,7 +23,9 @@ _VALUE = r"""(?P<value>(?:(?!@\{)[^;&'"\s])+)"""
 _ENDINGS = ("password", "passwd", "pwd", "passphrase", "pfx", "authorization", "secret", "token", "key")
 # A pattern is slow on long SQL, so it is tried only on text that has one of the words beside it.
 _INSIDE_TEXT = {
-    rf"(?:^|[;&?'\"])\s?[\w ]{{0,30}}?{_CREDENTIAL}=['\"]?(?![,)]){_VALUE}": [f"{each}=" for each in _ENDINGS],
+    rf"(?:^|[;&?'\"])\s?[\w ]{{0,30}}?{_CREDENTIAL}=['\"]?(?![,)]){_VALUE}": [
+        f"{each}=" for each in _ENDINGS
+    ],
     rf"{_CREDENTIAL}\"\s*:\s*\"{_VALUE}\"": [f'{each}"' for each in _ENDINGS],
     rf";\s?(?:password|pwd) = {_VALUE}": ["password =", "pwd ="],
     rf"[?&](?:sig|token|secret)={_VALUE}": ["sig=", "token=", "secret="],

@@ -22,12 +22,16 @@ def measure() -> Iterator[Figure]:
 
         def save() -> None:
             chain[0]["description"] = str(time.time())
-            api.put("/api/pipelines/Long/", json=pipeline("Long", chain), headers={"If-Match": "*"}).raise_for_status()
+            api.put(
+                "/api/pipelines/Long/", json=pipeline("Long", chain), headers={"If-Match": "*"}
+            ).raise_for_status()
 
         try:
             yield _timed("a save, with its revision", save)
             first = api.get("/api/revisions/pipeline/Long/").json()["revisions"][-1]["id"]
-            yield _timed("a comparison", lambda: api.get(f"/api/revisions/pipeline/Long/{first}/").raise_for_status())
+            yield _timed(
+                "a comparison", lambda: api.get(f"/api/revisions/pipeline/Long/{first}/").raise_for_status()
+            )
         finally:
             server.stop()
 
