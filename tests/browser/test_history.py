@@ -33,7 +33,7 @@ def test_a_pipeline_is_compared_with_head_on_the_canvas_and_restored_in_one_undo
     write_factory(folder, edited)
     studio = studio_on(folder)
     studio.open("Orders")
-    studio.button("History").click()
+    studio.page.keyboard.press("Alt+H")
 
     expect(studio.page.get_by_role("radio", name="Load <b>orders</b>")).to_be_checked()
     expect_marks(studio, New="Added", Old="Removed", Loop="Changed inside")
@@ -89,7 +89,12 @@ def test_advice_shows_as_warnings_and_goes_when_it_is_followed(open_studio):
     ]
     studio = open_studio(pipeline("Orders", activities, variables={"last": "String"}))
     studio.button("Validate").click()
-    for words in ('share "last"', "can never run", "hides the failure", "password or key in clear"):
+    for words in (
+        'share "last"',
+        "can never run",
+        "fails even though this handler",
+        "password or key in clear",
+    ):
         expect(studio.page.get_by_text(words).first).to_be_visible()
     studio.page.get_by_text('share "last"').first.click()
     studio.page.get_by_role("navigation", name="Breadcrumb").get_by_role("button", name="Orders").click()

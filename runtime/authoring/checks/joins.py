@@ -35,6 +35,8 @@ def check_joins(report: Report, flow: Flow) -> None:
             on_happy_path.add(node)
         elif any(each in dead and not outcomes & SKIPPED for each, outcomes in needs.items()):
             dead.add(node)  # Its cause has been reported.
+        elif len(needs) == 1 and dead.isdisjoint(needs) and all(map(_is_met_by_running, needs.items())):
+            continue  # A search for each link of a chain would be quadratic.
         elif not search.can_meet(needs):
             dead.add(node)
             if not node.inactive:
@@ -46,6 +48,11 @@ def check_joins(report: Report, flow: Flow) -> None:
 
 def _usual(node: Node) -> Outcomes:
     return FAILED if always_fails(node) else SUCCEEDED
+
+
+def _is_met_by_running(need: tuple[Node, Outcomes]) -> bool:
+    upstream, outcomes = need
+    return bool(outcomes & (FAILED | _usual(upstream)))
 
 
 def _why(conflict: _Demands) -> str:
