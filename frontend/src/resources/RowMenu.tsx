@@ -72,7 +72,7 @@ export function RowMenu({ items, onClose }: { items: Item[]; onClose: () => void
   return (
     <Menu opened onClose={onClose} position="bottom-end">
       <Menu.Target>
-        <div />
+        <div aria-hidden />
       </Menu.Target>
       <Menu.Dropdown>
         {items.map(([label, Glyph, run]) => (
