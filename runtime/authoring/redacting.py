@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from runtime.authoring.checks.passwords import in_clear
 from runtime.documents.lenient import at, text_at
 from runtime.documents.parameters import is_secure
 from runtime.documents.resources import Resource
@@ -32,7 +33,11 @@ _POINTERS = ("type", "referenceName", "secretName", "variableName")
 
 def shown_values(resource: Resource) -> Iterator[tuple[JsonPath, str]]:
     """Each string, number and Boolean as text, with what is or looks like a secret taken out."""
-    return _values(resource.document, (), is_secret=False)
+    # The rules here hide more than validation warns of, as a false alarm costs little. They never hide less.
+    warned = set(in_clear(resource.properties, ("properties",), ""))
+    for path, text in _values(resource.document, (), is_secret=False):
+        is_missed = (path in warned or (path[:-1] in warned and path[-1] != "type")) and HIDDEN not in text
+        yield path, without_literals(text) if is_missed else text
 
 
 def redacted(text: str) -> str:
@@ -58,7 +63,7 @@ def _values(value: Json, path: JsonPath, *, is_secret: bool) -> Iterator[tuple[J
         secret_keys = _secret_keys(value)
         for key, child in value.items():
             hides = is_secret or key in secret_keys or _is_secret_name(key)
-            is_pointer = key in _POINTERS and isinstance(child, str)
+            is_pointer = isinstance(child, str) and (key in _POINTERS or (key == "key" and "value" in value))
             yield from _values(child, (*path, key), is_secret=hides and not is_pointer)
     elif value is not None:
         yield path, without_literals(text_of(value)) if is_secret else redacted(text_of(value))

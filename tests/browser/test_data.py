@@ -73,7 +73,7 @@ def test_from_an_uploaded_file_to_rows_in_a_database(open_studio):
     studio.field("Table").fill("orders")
     studio.button("New linked service").click()
     studio.create("Warehouse", "AzureSqlDatabase")
-    studio.button("Environment: none").click()
+    studio.button("No environment").click()
     studio.menu("New environment")
     studio.button("Create").click()
     studio.button("Fill in stand-ins").click()

@@ -53,6 +53,7 @@ def test_search_finds_every_kind_of_text_with_names_first(api, write):
         {"typeProperties": {"connectionString": f"Server=near;Password={SECRET};Database=near"}},
         {"typeProperties": {"connectionString": f"Server=near;Pwd={{a;{SECRET}}}"}},
         {"typeProperties": {"url": f"https://near:{SECRET}@near/?sig={SECRET}&code={SECRET}"}},
+        {"typeProperties": {"url": f"https://near/?x=1;security-token={SECRET}", "sessionToken": SECRET}},
         {"parameters": {"near": {"type": "SecureString", "defaultValue": SECRET}}},
         {"globalParameters": {"nearApiKey": {"type": "string", "value": SECRET}}},
         {

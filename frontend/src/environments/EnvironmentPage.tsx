@@ -1,11 +1,12 @@
 import { Badge, Box, Button, Tabs, Text } from "@mantine/core";
 import { IconTrash } from "@tabler/icons-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { Failure } from "../exploring/Failure";
 import classes from "../forms/forms.module.css";
 import { Pairs } from "../forms/Pairs";
 import { at } from "../json/json";
 import { PanelTabs } from "../pipeline/PanelTabs";
+import { adjustPlace, usePlace } from "../pipeline/place";
 import { useProblems } from "../problems/useProblems";
 import { askToDelete } from "../resources/dialogs";
 import { ResourceJson } from "../resources/ResourceFrame";
@@ -44,6 +45,12 @@ export function EnvironmentPage({ file }: { file: OpenFile }) {
   const [tab, setTab] = useState(SERVICES);
   const isActive = useEnvironment() === file.name;
   const { error } = useProblems();
+  const [soughtKey] = usePlace().field?.split(".") ?? [];
+  useEffect(() => {
+    if (!soughtKey) return;
+    setTab(SECTIONS.find((each) => each.key === soughtKey)?.tab ?? SERVICES);
+    adjustPlace({ field: undefined });
+  }, [soughtKey]);
   const section = SECTIONS.find((each) => each.tab === tab);
 
   return (

@@ -20,7 +20,7 @@ export function EnvironmentSwitcher() {
           size="compact-xs"
           my="auto"
           flex="none"
-          aria-label={`Environment: ${active ?? "none"}`}
+          aria-label={active ? `Environment: ${active}` : undefined}
           leftSection={<IconStack2 size={15} />}
           rightSection={<IconChevronDown size={13} />}
         >

@@ -1,7 +1,7 @@
 import { NativeSelect, Tabs, Text } from "@mantine/core";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { useState } from "react";
 import classes from "../forms/forms.module.css";
-import { isWithin } from "../forms/Part";
+import { isWithin, Part, useSought } from "../forms/Part";
 import { Rows } from "../forms/Rows";
 import { optionsWith } from "../forms/simpleWidgets";
 import { ValueInput } from "../forms/ValueInput";
@@ -9,7 +9,7 @@ import { isTextType, textCodec } from "../forms/values";
 import { at, type Json, objectAt, setAt, textAt } from "../json/json";
 import { unusedName } from "../json/names";
 import { PanelTabs } from "../pipeline/PanelTabs";
-import { adjustPlace, usePlace } from "../pipeline/place";
+import { usePlace } from "../pipeline/place";
 import { ResourceFrame, ResourceJson } from "../resources/ResourceFrame";
 import { UsagesButton } from "../search/UsagesButton";
 import { NameInput } from "../ui/NameInput";
@@ -34,8 +34,9 @@ function retyped(declaration: Json, type: string): Json {
 /** The editor of the factory's own file. */
 export function GlobalParameters({ file }: { file: OpenFile }) {
   const [tab, setTab] = useState(FORM);
-  const isSought = isWithin(usePlace().field, PATH.join("."));
-  if (isSought && tab !== FORM) setTab(FORM);
+  const { field } = usePlace();
+  const soughtTab = field && (isWithin(field, PATH.join(".")) ? FORM : "JSON");
+  if (soughtTab && soughtTab !== tab) setTab(soughtTab);
   return (
     <ResourceFrame file={file} label="">
       <PanelTabs
@@ -57,6 +58,7 @@ export function GlobalParameters({ file }: { file: OpenFile }) {
 function Form({ file }: { file: OpenFile }) {
   const editor = editorOf(file);
   const declarations = objectAt(file.draft, PATH);
+  const form = useSought(PATH.join("."));
 
   /** By position, since the row's new name may still be on its way to the server. */
   function changeRow(index: number, change: (declaration: Json) => Json) {
@@ -67,7 +69,7 @@ function Form({ file }: { file: OpenFile }) {
   }
 
   return (
-    <div className={classes.form}>
+    <div ref={form} className={classes.form}>
       <Text size="xs" c="dimmed">
         {PURPOSE}
       </Text>
@@ -86,7 +88,7 @@ function Form({ file }: { file: OpenFile }) {
         onRemove={([name]) => editor.update((document) => setAt(document, [...PATH, name], undefined))}
       >
         {([name, declaration], index) => (
-          <Sought field={[...PATH, name].join(".")}>
+          <Part at={[...PATH, name]}>
             <NameInput
               aria-label={`Name of ${name}`}
               name={name}
@@ -107,25 +109,9 @@ function Form({ file }: { file: OpenFile }) {
               onChange={(value) => changeRow(index, (old) => setAt(old, ["value"], value))}
             />
             <UsagesButton kind={KIND} name={name} />
-          </Sought>
+          </Part>
         )}
       </Rows>
-    </div>
-  );
-}
-
-/** Takes the focus when a link names its field. */
-function Sought({ field, children }: { field: string; children: ReactNode }) {
-  const row = useRef<HTMLDivElement>(null);
-  const isSought = isWithin(usePlace().field, field);
-  useEffect(() => {
-    if (!isSought) return;
-    row.current?.querySelector("input")?.focus();
-    adjustPlace({ field: undefined });
-  }, [isSought]);
-  return (
-    <div ref={row} style={{ display: "contents" }}>
-      {children}
     </div>
   );
 }

@@ -36,7 +36,7 @@ export function ResourceFrame({ file, label, actions, below, children }: Props) 
           {label} {kindOf(file.kind).noun}
         </Badge>
         {actions}
-        <UsagesButton kind={file.kind} name={file.name} />
+        {file.kind !== "factory" && <UsagesButton kind={file.kind} name={file.name} />}
         <IconButton label="History" icon={IconHistory} onClick={() => navigate(historyUrl(file))} />
         <IconButton label="Rename" icon={IconPencil} onClick={() => askToRename(file)} />
         <IconButton label="Delete" icon={IconTrash} onClick={() => askToDelete(file)} />
@@ -54,11 +54,13 @@ export function ResourceFrame({ file, label, actions, below, children }: Props) 
 }
 
 export function ResourceJson({ file }: { file: OpenFile }) {
+  const problems = problemsOf(file, useProblems().data);
   return (
     <JsonEditor
       label="Resource JSON"
       documentId={keyOf(file)}
       value={file.draft}
+      problems={problems}
       onChange={(document) => editorOf(file).set([], document)}
     />
   );

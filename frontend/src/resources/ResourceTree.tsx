@@ -32,7 +32,8 @@ export function ResourceTree({ rows, currentKey }: { rows: TreeRow[]; currentKey
     const index = revealed.current === currentKey ? -1 : rows.findIndex((row) => row.key === currentKey);
     if (index < 0) return;
     revealed.current = currentKey;
-    list.scrollToIndex(index);
+    const { startIndex = 0, endIndex = 0 } = list.range ?? {};
+    list.scrollToIndex(index, { align: startIndex <= index && index <= endIndex ? "auto" : "center" });
   }, [rows, currentKey, list]);
 
   function foldByArrow(event: KeyboardEvent, row: TreeRow, index: number) {

@@ -20,6 +20,7 @@ import { askToCreate, askToDelete, askToDuplicate, askToRename, CREATABLE } from
 import { createFolder, moveFolder } from "./folders";
 import { kindOf } from "./kinds";
 import { askToMove } from "./moving";
+import classes from "./resources.module.css";
 import { type Folder, joinPath, nameOf, parentOf, type TreeRow } from "./tree";
 
 type Item = [label: string, icon: Icon, run: () => unknown, isOffered?: boolean];
@@ -72,7 +73,7 @@ export function RowMenu({ items, onClose }: { items: Item[]; onClose: () => void
   return (
     <Menu opened onClose={onClose} position="bottom-end">
       <Menu.Target>
-        <div aria-hidden />
+        <div aria-hidden className={classes.menuAnchor} />
       </Menu.Target>
       <Menu.Dropdown>
         {items.map(([label, Glyph, run]) => (

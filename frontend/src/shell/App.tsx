@@ -43,7 +43,7 @@ export function App() {
 function Authoring({ route }: { route: Route }) {
   return (
     <Splitter flex={1} miw={0} h="100%" lineSize={1} withHandle={false} handleColor="var(--border)">
-      <Splitter.Pane defaultSize="224px" min="180px" max="640px">
+      <Splitter.Pane defaultSize="248px" min="180px" max="640px">
         <Sidebar />
       </Splitter.Pane>
       <Splitter.Pane defaultSize={100} className={layout.column}>
