@@ -28,6 +28,8 @@ interface Props {
 /** The page of any resource but a pipeline. */
 export function ResourceFrame({ file, label, actions, below, children }: Props) {
   const problems = problemsOf(file, useProblems().data);
+  // Nothing refers to the factory's own file.
+  const isUsable = file.kind !== "factory";
   return (
     <div className={layout.column}>
       <div className={layout.toolbar}>
@@ -36,17 +38,19 @@ export function ResourceFrame({ file, label, actions, below, children }: Props) 
           {label} {kindOf(file.kind).noun}
         </Badge>
         {actions}
-        {file.kind !== "factory" && <UsagesButton kind={file.kind} name={file.name} />}
+        {isUsable && <UsagesButton kind={file.kind} name={file.name} />}
         <IconButton label="History" icon={IconHistory} onClick={() => navigate(historyUrl(file))} />
         <IconButton label="Rename" icon={IconPencil} onClick={() => askToRename(file)} />
         <IconButton label="Delete" icon={IconTrash} onClick={() => askToDelete(file)} />
       </div>
       <div className={layout.row}>
         <div className={layout.column}>{children ?? <ResourceJson file={file} />}</div>
-        <SidePane title="Details">
-          {problems.length > 0 && <ProblemList problems={problems} />}
-          <Related resource={file} />
-        </SidePane>
+        {(isUsable || problems.length > 0) && (
+          <SidePane title="Details">
+            {problems.length > 0 && <ProblemList problems={problems} />}
+            {isUsable && <Related resource={file} />}
+          </SidePane>
+        )}
       </div>
       {below}
     </div>

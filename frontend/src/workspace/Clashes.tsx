@@ -13,7 +13,14 @@ const SIDES: { side: Side; heading: string; action: string }[] = [
 export function Clashes({ clashes }: { clashes: Clash[] }) {
   const settleAll = (side: Side) => settle(Object.fromEntries(clashes.map(({ id }) => [id, side])));
   return (
-    <Alert color="orange" radius={0} py={8} flex="none" icon={<IconGitMerge />}>
+    <Alert
+      color="orange"
+      bg="color-mix(in srgb, var(--caution) 12%, var(--surface))"
+      radius={0}
+      py={8}
+      flex="none"
+      icon={<IconGitMerge />}
+    >
       <Group gap="xs">
         <span style={{ flex: 1 }}>
           <b>Your latest edits are not saved.</b> Someone else changed the same thing. Choose which to keep;
