@@ -43,6 +43,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and n
 class Format(StrEnum):
     FOLDER = "folder"
     ZIP = "zip"
+    ARM = "arm"
 
 
 @app.command()
@@ -110,18 +111,27 @@ def validate(folder: Factory, env: Environment = None, as_json: AsJson = False) 
 
 @app.command("import")
 def import_resources(
-    source: Annotated[Path, typer.Argument(help="A resource file, a folder or a zip.")],
+    source: Annotated[Path, typer.Argument(help="A resource file, an ARM template, a folder or a zip.")],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The factory. It is created if need be.")],
+    parameter: Parameters = None,
+    parameters: Annotated[
+        Path | None, typer.Option("--parameters", metavar="FILE", help="A template's parameters file.")
+    ] = None,
+    preview: Annotated[bool, typer.Option("--preview", help="List what would change, and change nothing.")] = False,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace resources of the same names.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Add resources to a factory, byte for byte."""
+    """Add resources to a factory. With -p, give values to an ARM template's parameters."""
     with refusing(as_json):
         from designer.cli import transfer
 
-        transfer.import_resources(source, folder, overwrite, as_json)
+        bundle = transfer.read(source, folder, _pairs(parameter), parameters)
+        if preview:
+            transfer.preview(bundle, folder, as_json)
+        else:
+            transfer.import_resources(bundle, folder, overwrite, as_json)
 
 
 @app.command()
@@ -133,12 +143,15 @@ def export(
     references: Annotated[bool, typer.Option(help="With --pipeline: include what it refers to.")] = True,
     as_json: AsJson = False,
 ) -> None:
-    """Write a factory's resources, byte for byte, to a folder or a zip."""
+    """Write a factory's resources to a folder or a zip, byte for byte, or as an ARM template."""
     with refusing(as_json):
         from designer.cli import transfer
 
-        as_zip = format == Format.ZIP if format else out.suffix.lower() == ".zip"
-        transfer.export(folder, out, as_zip, pipeline, references, as_json)
+        if format == Format.ARM:
+            transfer.export_arm(folder, out, pipeline, references, as_json)
+        else:
+            as_zip = format == Format.ZIP if format else out.suffix.lower() == ".zip"
+            transfer.export(folder, out, as_zip, pipeline, references, as_json)
 
 
 @app.command("eval")

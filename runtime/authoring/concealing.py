@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from runtime.access.secret_store import SecretStore
@@ -19,6 +19,40 @@ _CREDENTIAL = re.compile(
     r"|://[^/:]*:(?!@\{).+@",
     re.IGNORECASE,
 )
+
+
+_NEW_VAULT = {
+    "type": "AzureKeyVault",
+    "description": "Pipeyard answers for this vault from its secret store. Set baseUrl before you deploy.",
+    "typeProperties": {"baseUrl": "https://your-vault.vault.azure.net/"},
+}
+
+
+def holds_credential(text: str) -> bool:
+    return bool(_CREDENTIAL.search(text))
+
+
+def choose_vault(services: list[Resource]) -> tuple[str, JsonObject | None]:
+    """The name of a Key Vault for references to stored secrets, and its document if it must be created."""
+    for service in services:
+        is_vault = text_at(service.properties, "type").lower() == "azurekeyvault"
+        if is_vault and not object_at(service.properties, "parameters"):
+            return service.name, None
+    taken = {service.name.lower() for service in services}
+    names = (f"KeyVault{number or ''}" for number in itertools.count())
+    name = next(name for name in names if name.lower() not in taken)
+    return name, {"name": name, "properties": _NEW_VAULT}
+
+
+def vault_reference(vault: str, secret: str) -> JsonObject:
+    store = {"referenceName": vault, "type": "LinkedServiceReference"}
+    return {"type": "AzureKeyVaultSecret", "store": store, "secretName": secret}
+
+
+def secret_names(wanted: str) -> Iterator[str]:
+    """Legal names to try, best first."""
+    stem = re.sub(r"[^A-Za-z0-9]+", "-", wanted).strip("-")[-100:] or "secret"
+    return itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
 
 
 @dataclass(frozen=True)
@@ -73,10 +107,8 @@ class Concealer:
 
     def _unused_name(self, wanted: str) -> str:
         """A name in use may be another resource's, as after a rename."""
-        stem = re.sub(r"[^A-Za-z0-9]+", "-", wanted).strip("-")[-100:] or "secret"
         taken = {name.lower() for name in self.store.names()}
-        names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-        return next(name for name in names if name.lower() not in taken)
+        return next(name for name in secret_names(wanted) if name.lower() not in taken)
 
 
 def _reads_parameters(text: str) -> bool:

@@ -4,13 +4,14 @@ import io
 import zipfile
 from pathlib import Path
 
+from runtime.authoring.arm.writing import ArmExport, write_template
 from runtime.documents import text
 from runtime.documents.folder import Folder, Reading
 from runtime.documents.lenient import object_at, replaced
 from runtime.documents.places import expressions_of
 from runtime.documents.resources import KINDS, LAYOUT, Resource
 from runtime.documents.settings import SETTINGS_FILE
-from runtime.documents.snapshot import closure
+from runtime.documents.snapshot import Snapshot, closure
 from runtime.documents.text import DocumentError
 from runtime.expressions import ExpressionError, compile_expression
 
@@ -30,6 +31,19 @@ def export_files(folder: Folder, pipeline: str | None = None, references: bool =
     reading.scan("factory")
     factories = reading.so_far().of_kind("factory")
     return _with_layouts(reading, resources) | _global_parameters(factories, resources)
+
+
+def export_arm(folder: Folder, pipeline: str | None = None, references: bool = True) -> ArmExport:
+    reading = Reading(folder)
+    reading.scan(*KINDS)
+    snapshot = whole = reading.so_far()
+    if pipeline is not None:
+        files = export_files(folder, pipeline, references)
+        chosen = [Resource.parse(each.kind, each.file, files[each.file]) for each in whole.resources.values() if each.file in files]
+        snapshot = Snapshot(whole.root, {each.key: each for each in chosen})
+    if not snapshot.resources:
+        raise DocumentError(f"{folder.root} has no resources to export.")
+    return write_template(snapshot, whole.name)
 
 
 def zip_of(files: dict[str, bytes]) -> bytes:

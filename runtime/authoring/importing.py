@@ -1,35 +1,25 @@
-"""Reading resources from elsewhere, and the changes that would bring them into a factory."""
+"""What an import would do to a factory, and the changes that do it."""
 
-import io
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from dataclasses import dataclass
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO
+from typing import Literal, TypeAlias
 
-from runtime.authoring import unpacking
-from runtime.documents import text
-from runtime.documents.changes import Change, apply, is_place_for
-from runtime.documents.folder import Folder, Reading, usual_file
-from runtime.documents.lenient import object_at, text_at
-from runtime.documents.names import file_name_fault
-from runtime.documents.resources import ENVIRONMENT, KINDS, LAYOUT, BrokenFile, Resource, kind_of, label
-from runtime.documents.settings import SETTINGS_FILE
+from runtime.authoring import sources, unpacking
+from runtime.authoring.arm.inputs import Question
+from runtime.authoring.sources import Bundle, KeptActivity
+from runtime.documents.changes import Change, apply
+from runtime.documents.folder import Folder, Reading
+from runtime.documents.lenient import object_at, replaced
+from runtime.documents.resources import KINDS, LAYOUT, BrokenFile, Resource, label
 from runtime.documents.text import DocumentError
 from runtime.expressions import JsonObject
+from runtime.expressions.values import same
 
-_ARM = (
-    "This is an ARM template, which cannot be imported. "
-    "Import the factory's git folder, a pipeline's support files, or each resource's own JSON."
-)
-_UNKNOWN = (
-    'This is not an ADF resource. A pipeline looks like {"name": ..., "properties": {"activities": [...]}}.'
-)
-_NOT_IMPORTED = (
-    "This would change how every pipeline runs, so it is not imported. Read it, and copy it if it suits."
-)
+Action: TypeAlias = Literal["replace", "merge", "add", "keep", "unchanged"]
 
 
 class ConflictError(DocumentError):
@@ -42,209 +32,127 @@ class ConflictError(DocumentError):
         self.conflicts = conflicts
 
 
-@dataclass
-class Bundle:
-    """What there is to import. Each resource's `file` is where it would go."""
+class MissingValuesError(DocumentError):
+    """A template needs values that nothing supplies."""
 
-    resources: list[Resource] = field(default_factory=list)
-    skipped: list[BrokenFile] = field(default_factory=list)
-    layouts: dict[str, bytes] = field(default_factory=dict)
-    """By the pipeline's lower-case name."""
-
-
-def read_path(path: Path) -> Bundle:
-    """A folder, a zip or one resource file."""
-    bundle = Bundle()
-    with _readable(path):
-        if path.is_dir():
-            _add_folder(bundle, path)
-        elif unpacking.is_zip(path.name, content := _read_start(path)):
-            _add_zip(bundle, path.name, path)
-        else:
-            _add_file(bundle, path.name, content, path.resolve().parent.name)
-    return _finished(bundle)
+    def __init__(self, missing: list[Question]) -> None:
+        listed = ", ".join(f'"{each.name}"' for each in missing)
+        super().__init__(f"The template needs a value for {listed}. Nothing was imported.")
+        self.missing = missing
 
 
-def read_uploads(uploads: list[tuple[str, bytes]]) -> Bundle:
-    """Resource files and zips. A name may be a path, as when a folder is dropped."""
-    bundle = Bundle()
-    for name, content in uploads:
-        path = PurePosixPath(name.replace("\\", "/"))
-        if unpacking.is_zip(name, content):
-            _add_zip(bundle, path.name, io.BytesIO(content))
-        else:
-            _add_file(bundle, str(path), content, path.parent.name)
-    return _finished(bundle)
+@dataclass(frozen=True)
+class Step:
+    kind: str
+    name: str
+    action: Action
+    changes: tuple[Change, ...] = ()
+
+
+@dataclass(frozen=True)
+class Arrival:
+    kind: str
+    name: str
+    action: Action
+    """To keep is to leave the factory's own linked service, where the one that arrives is unconfigured."""
+    lacks: list[str] | None
+    """The settings that had no value. Empty if it has none at all, and None if it is complete."""
+
+
+@dataclass(frozen=True)
+class ImportPreview:
+    resources: list[Arrival]
+    questions: list[Question]
+    activities: list[KeptActivity]
+    skipped: list[BrokenFile]
+    notes: list[str]
+
+
+def preview(folder: Folder, bundle: Bundle) -> ImportPreview:
+    arrivals = [
+        Arrival(step.kind, step.name, step.action, _lacks(step, bundle)) for step in _steps(folder, bundle, False)
+    ]
+    arrivals.sort(key=lambda each: (KINDS.index(each.kind), each.name.lower()))
+    return ImportPreview(arrivals, bundle.questions, bundle.kept_activities, bundle.skipped, bundle.notes)
 
 
 def import_changes(folder: Folder, bundle: Bundle, overwrite: bool = False) -> list[Change]:
-    reading = Reading(folder)
-    reading.scan("factory")
-    factories = reading.so_far().of_kind("factory")
-    changes, conflicts = _merge_global_parameters(factories, bundle) if factories else ([], [])
-    for resource in bundle.resources:
-        if resource.kind == "factory" and factories:
-            continue
-        current = reading.get(resource.kind, resource.name)
-        if current is None:
-            changes.append(
-                Change(resource.kind, resource.name, None, content=resource.content, file=resource.file)
-            )
-        elif current.content != resource.content:
-            conflicts.append((current.kind, current.name))
-            changes.append(Change(current.kind, current.name, current.etag, content=resource.content))
-        if resource.kind == "pipeline" and (layout := bundle.layouts.get(resource.name.lower())):
-            existing = reading.get(LAYOUT, resource.name)
-            if existing is None or (existing.content != layout and (overwrite or current is None)):
-                changes.append(
-                    Change(LAYOUT, resource.name, existing.etag if existing else None, content=layout)
-                )
-    if conflicts and not overwrite:
+    if missing := [each for each in bundle.questions if each.required]:
+        raise MissingValuesError(missing)
+    steps = list(_steps(folder, bundle, overwrite))
+    if not overwrite and (conflicts := [(each.kind, each.name) for each in steps if each.action == "replace"]):
         raise ConflictError(conflicts)
-    return changes
+    return [change for step in steps for change in step.changes]
 
 
 @contextmanager
 def open_folder(path: Path) -> Iterator[Folder]:
-    """A folder as it is, or a temporary one made from a zip or a resource file."""
+    """A folder as it is, or a temporary one made from anything else that can be imported."""
     if path.is_dir():
         yield Folder(path)
         return
     with TemporaryDirectory(prefix="pipeyard-", ignore_cleanup_errors=True) as scratch:
         top, factory = Path(scratch, path.stem.strip(". ") or "factory"), None
         top.mkdir()
-        with _readable(path):
-            if unpacking.is_zip(path.name, _read_start(path)):
+        with sources.readable(path):
+            if unpacking.is_zip(path.name, sources.read_start(path)):
                 unpacking.unpack(path.name, path, top, only_json=False)
                 factory = unpacking.find_factory(top)
         folder = Folder(factory or top)
         if factory is None:
-            apply(folder, import_changes(folder, read_path(path)))
+            apply(folder, import_changes(folder, sources.read_path(path)))
         yield folder
 
 
-@contextmanager
-def _readable(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise DocumentError(f"{error.filename or path} cannot be read: {error.strerror}.") from None
+def _lacks(step: Step, bundle: Bundle) -> list[str] | None:
+    return None if step.action == "keep" else bundle.unconfigured.get((step.kind, step.name.lower()))
 
 
-def _read_start(path: Path) -> bytes:
-    """All of a file that is small enough to be a document."""
-    with path.open("rb") as stream:
-        return stream.read(text.MAX_DOCUMENT_SIZE + 1)
-
-
-def _add_zip(bundle: Bundle, name: str, source: Path | BinaryIO) -> None:
-    with TemporaryDirectory(prefix="pipeyard-") as scratch:
-        unpacking.unpack(name, source, Path(scratch), only_json=True)
-        _add_folder(bundle, Path(scratch))
-
-
-def _add_folder(bundle: Bundle, top: Path) -> None:
-    if root := unpacking.find_factory(top):
-        _add_factory(bundle, Folder(root))
-        # Beside the kinds' folders lie ADF's own configuration files, and sometimes a stray resource.
-        strays = _read_loose(
-            Folder(root), sorted(path.name for path in root.iterdir() if unpacking.is_json(path.name))
-        )
-        bundle.resources += [each for each in strays.resources if kind_of(each.document)]
-    else:
-        loose = _read_loose(Folder(top), unpacking.json_files(top))
-        bundle.resources += loose.resources
-        bundle.skipped += loose.skipped
-
-
-def _read_loose(folder: Folder, files: list[str]) -> Bundle:
-    bundle = Bundle()
-    for file in files:
-        try:
-            _add_file(bundle, file, folder.read(file) or b"", (folder.root / file).parent.name)
-        except DocumentError as error:
-            bundle.skipped.append(BrokenFile(file, error.line, str(error)))
-    return bundle
-
-
-def _add_factory(bundle: Bundle, folder: Folder) -> None:
+def _steps(folder: Folder, bundle: Bundle, overwrite: bool) -> Iterator[Step]:
     reading = Reading(folder)
-    reading.scan(*KINDS)
-    bundle.skipped += reading.broken
-    for resource in list(reading.found.values()):
-        if _is_arm_template(resource):
-            bundle.skipped.append(BrokenFile(resource.file, None, _ARM))
-            continue
-        bundle.resources.append(replace(resource, file=f"{resource.kind}/{resource.file.partition('/')[2]}"))
-        if resource.kind == "pipeline" and (layout := reading.get(LAYOUT, resource.name)):
-            bundle.layouts[resource.name.lower()] = layout.content
-    own_files = [SETTINGS_FILE, *(usual_file(ENVIRONMENT, name) for name in folder.environments())]
-    bundle.skipped += [
-        BrokenFile(file, None, _NOT_IMPORTED) for file in own_files if (folder.root / file).exists()
-    ]
-
-
-def _add_file(bundle: Bundle, file: str, content: bytes, folder_name: str) -> None:
-    try:
-        resource = Resource.parse("", file, content)
-    except DocumentError as error:
-        bundle.skipped.append(BrokenFile(file, error.line, str(error)))
-        return
-    kind = kind_of(resource.document)
-    if kind is None and "name" in resource.document:
-        kind = unpacking.kind_of_folder(folder_name)
-    if folder_name == LAYOUT and "positions" in resource.document and not kind:
-        bundle.layouts[resource.name.lower()] = content
-    elif _is_arm_template(resource):
-        bundle.skipped.append(BrokenFile(file, None, _ARM))
-    elif kind is None:
-        bundle.skipped.append(BrokenFile(file, None, _UNKNOWN))
-    else:
-        stem = PurePosixPath(file).stem if file_name_fault(resource.name) else resource.name
-        bundle.resources.append(replace(resource, kind=kind, file=usual_file(kind, stem)))
-
-
-def _is_arm_template(resource: Resource) -> bool:
-    document = resource.document
-    return "deploymenttemplate" in text_at(document, "$schema").lower() or (
-        "resources" in document and "properties" not in document
-    )
-
-
-def _finished(bundle: Bundle) -> Bundle:
-    """Leaves out what could not be written, so that it does not keep the rest from being."""
-    kept: dict[tuple[str, str], Resource] = {}
+    reading.scan("factory")
+    if factories := reading.so_far().of_kind("factory"):
+        yield from _with_global_parameters(factories, [each for each in bundle.resources if each.kind == "factory"])
     for resource in bundle.resources:
-        if not is_place_for(resource.kind, resource.file):
-            fault = "Its name cannot be a file's on every system. Rename it."
-        elif kept.setdefault(resource.key, resource).content != resource.content:
-            fault = f'Another {label(resource.kind)} being imported is also called "{resource.name}".'
-        else:
-            continue
-        bundle.skipped.append(BrokenFile(resource.file, None, fault))
-    if not kept:
-        causes = "\n".join(map(str, bundle.skipped[:10])) or "There are no ADF resource files here."
-        raise DocumentError(causes, bundle.skipped[0].line if bundle.skipped else None)
-    return replace(bundle, resources=list(kept.values()))
+        if not (resource.kind == "factory" and factories):
+            current = reading.get(resource.kind, resource.name)
+            action, changes = _outcome(resource, current, bundle)
+            if resource.kind == "pipeline" and (layout := bundle.layouts.get(resource.name.lower())):
+                own = reading.get(LAYOUT, resource.name)
+                if own is None or (own.content != layout and (overwrite or current is None)):
+                    changes.append(Change(LAYOUT, resource.name, own.etag if own else None, content=layout))
+            yield Step(resource.kind, (current or resource).name, action, tuple(changes))
 
 
-def _merge_global_parameters(
-    factories: list[Resource], bundle: Bundle
-) -> tuple[list[Change], list[tuple[str, str]]]:
+def _outcome(resource: Resource, current: Resource | None, bundle: Bundle) -> tuple[Action, list[Change]]:
+    if current is None:
+        return "add", [Change(resource.kind, resource.name, None, content=resource.content, file=resource.file)]
+    is_generated = resource.key in bundle.generated
+    # A template says nothing of the file's other keys, such as its type.
+    document = current.document | resource.document if is_generated else resource.document
+    if same(current.document, document):
+        return "unchanged", []
+    if resource.kind == "linkedService" and resource.key in bundle.unconfigured:
+        return "keep", []
+    if is_generated:
+        return "replace", [Change(current.kind, current.name, current.etag, document)]
+    return "replace", [Change(current.kind, current.name, current.etag, content=resource.content)]
+
+
+def _with_global_parameters(factories: list[Resource], arriving: list[Resource]) -> Iterator[Step]:
     """Replacing the factory's own file would lose the parameters that its other pipelines read."""
-    arriving: dict[Resource, JsonObject] = defaultdict(dict)
-    for resource in bundle.resources:
-        if resource.kind == "factory":
-            factory = next((each for each in factories if each.key == resource.key), factories[0])
-            arriving[factory] |= object_at(resource.properties, "globalParameters")
-    changes, conflicts = [], []
-    for factory, parameters in arriving.items():
+    added: dict[Resource, JsonObject] = defaultdict(dict)
+    for resource in arriving:
+        factory = next((each for each in factories if each.key == resource.key), factories[0])
+        added[factory] |= object_at(resource.properties, "globalParameters")
+    for factory, parameters in added.items():
         own = object_at(factory.properties, "globalParameters")
         spellings = {name.lower(): name for name in own}
         merged = own | {spellings.get(name.lower(), name): each for name, each in parameters.items()}
-        if any(merged[name] != own[name] for name in own):
-            conflicts.append((factory.kind, factory.name))
-        if merged != own:
-            document = factory.document | {"properties": factory.properties | {"globalParameters": merged}}
-            changes.append(Change(factory.kind, factory.name, factory.etag, document))
-    return changes, conflicts
+        document = replaced(factory.document, ("properties", "globalParameters"), merged)
+        change = Change(factory.kind, factory.name, factory.etag, document)
+        if merged == own:
+            yield Step(factory.kind, factory.name, "unchanged")
+        else:
+            differs = any(merged[name] != own[name] for name in own)
+            yield Step(factory.kind, factory.name, "replace" if differs else "merge", (change,))

@@ -5,9 +5,11 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import BinaryIO
 
+from runtime.authoring import fabric
 from runtime.documents.resources import KINDS
 from runtime.documents.text import DocumentError
 
@@ -36,7 +38,7 @@ def unpack(name: str, source: Path | BinaryIO, target: Path, *, only_json: bool)
         with zipfile.ZipFile(source) as archive:
             files = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
             wanted = [
-                member for member in files if not only_json or member.filename.lower().endswith(".json")
+                member for member in files if not only_json or member.filename.lower().endswith((".json", fabric.PLATFORM_FILE))
             ]
             if len(wanted) > MAX_FILES:
                 raise DocumentError(f"{name} holds more than the limit of {MAX_FILES:,} files.")
@@ -68,8 +70,18 @@ def find_factory(top: Path) -> Path | None:
 
 
 def json_files(top: Path) -> list[str]:
-    paths = (folder / name for folder, _, names in _walk(top) for name in sorted(names) if is_json(name))
+    paths = (folder / name for folder, _, names in _walk(top) for name in sorted(names) if _is_read(name))
     return [path.relative_to(top).as_posix() for path in paths]
+
+
+def files_near(folder: Path) -> set[str]:
+    """Those that a file in the folder may refer to: beside it, or one folder down."""
+    paths = islice(chain(folder.glob("*"), folder.glob("*/*")), MAX_FILES)
+    return {path.relative_to(folder).as_posix() for path in paths if _is_read(path.name)}
+
+
+def _is_read(name: str) -> bool:
+    return is_json(name) or name == fabric.PLATFORM_FILE
 
 
 def _member_path(name: str, member: zipfile.ZipInfo) -> PurePosixPath:
@@ -111,5 +123,5 @@ def _holds_one_kind(folder: Path) -> bool:
     for _, subfolders, names in _walk(folder):
         if any(map(kind_of_folder, subfolders)):
             return False
-        has_json |= any(map(is_json, names))
+        has_json |= any(is_json(name) and not fabric.is_content_file(name) for name in names)
     return has_json

@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING
 
 import orjson
 
+from runtime.documents.comments import blank_out
 from runtime.documents.lenient import text_at
 from runtime.expressions import Json, JsonObject
 
 if TYPE_CHECKING:
     from runtime.documents.text import Style
 
-_DECODER = json.JSONDecoder()
+_DECODER = json.JSONDecoder(strict=False)
 _TOKEN = re.compile(r"[^\s,:]")
+_LAST_LINE = re.compile(r"\r?\n[ \t]*\Z")
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class _Member:
     """An array's item or an object's entry, as it was written."""
 
     gap: str
-    """What stands before it, any comma included."""
+    """What stands before it, any comma and comments included."""
     key: str | None
     label: str
     """The key and its colon."""
@@ -39,12 +41,12 @@ def splice(source: str, old: Json, new: Json, style: "Style") -> str:
         return style.format(new)
     members, closing = _split(source)
     opening = members[0].gap
-    separator = members[1].gap if len(members) > 1 else "," + (opening or style.space)
+    separator = _separator(members, style)
     pairs = _pair_entries(members, new) if isinstance(new, dict) else _pair_items(members, new)
     pieces = [source[0]]
     for index, (member, key, value) in enumerate(pairs):
         gap = opening if index == 0 else member.gap if member and member is not members[0] else separator
-        line = re.search(r"\r?\n[ \t]*\Z", gap)
+        line = _LAST_LINE.search(gap)
         inner = replace(style, newline=line[0]) if line else style
         if member:
             pieces += [gap, member.label, splice(member.source, member.value, value, inner)]
@@ -54,16 +56,25 @@ def splice(source: str, old: Json, new: Json, style: "Style") -> str:
     return "".join([*pieces, closing])
 
 
+def _separator(members: list[_Member], style: "Style") -> str:
+    """What goes before a new member: the same as before the others, but without their comments."""
+    gap = members[1].gap if len(members) > 1 else "," + (members[0].gap or style.space)
+    if "/" not in gap:
+        return gap
+    line = _LAST_LINE.search(gap)
+    return "," + (line[0] if line else style.space)
+
+
 def _split(source: str) -> tuple[list[_Member], str]:
     """The members of an object or array that has some, and the text after the last."""
     members: list[_Member] = []
-    position = 1
-    while (start := _next_token(source, position)) < len(source) - 1:
+    bare, position = blank_out(source), 1
+    while (start := _next_token(bare, position)) < len(source) - 1:
         key, value_start = None, start
         if source[0] == "{":
-            key, key_end = _DECODER.raw_decode(source, start)
-            value_start = _next_token(source, key_end)
-        value, end = _DECODER.raw_decode(source, value_start)
+            key, key_end = _DECODER.raw_decode(bare, start)
+            value_start = _next_token(bare, key_end)
+        value, end = _DECODER.raw_decode(bare, value_start)
         members.append(
             _Member(source[position:start], key, source[start:value_start], source[value_start:end], value)
         )

@@ -5,6 +5,7 @@ import math
 import re
 from dataclasses import dataclass
 
+from runtime.documents.comments import blank_out
 from runtime.documents.splicing import splice
 from runtime.expressions import Json, JsonObject
 
@@ -28,7 +29,7 @@ def check_size(content: bytes) -> None:
 def parse(content: bytes) -> JsonObject:
     check_size(content)
     try:
-        document = json.loads(content)
+        document = json.loads(blank_out(_decode(content)), strict=False)
     except json.JSONDecodeError as error:
         raise _explained(error) from None
     except UnicodeDecodeError as error:
@@ -44,12 +45,17 @@ def parse(content: bytes) -> JsonObject:
     return document
 
 
+def _decode(content: bytes) -> str:
+    return content.decode(json.detect_encoding(content))
+
+
 _TOO_DEEP = f"The JSON is nested more than {MAX_DEPTH} levels deep."
 _TOO_LARGE = "A number is NaN, infinite or beyond 64 bits."
 _SPACE = " \t\r\n"
 # By how the text starts at the fault.
 _CAUSES = {
-    ("//", "/*", "#"): "JSON has no comments",
+    ("#",): "a comment starts with //",
+    ("/*",): "the comment has no closing */",
     ("<<<<<<<", "=======", ">>>>>>>"): "a merge conflict is unresolved",
     ("'", "\u2018", "\u2019", "\u201c", "\u201d"): 'JSON needs straight double quotes (")',
     ("```",): "remove the Markdown fence (```)",
@@ -80,14 +86,11 @@ def check_values(value: Json, depth_left: int = MAX_DEPTH) -> None:
 
 def _explained(error: json.JSONDecodeError) -> DocumentError:
     """The message quotes nothing, since what stands there may be a password."""
-    before, rest = error.doc[: error.pos].rstrip(_SPACE), error.doc[error.pos :].lstrip(_SPACE)
+    rest = error.doc[error.pos :].lstrip(_SPACE)
     if not error.doc.strip():
         return DocumentError("The file is empty.", 1)
     if not rest:
         cause = "the file ends before the document does"
-    elif before.endswith(",") and rest[0] in "]}":
-        # Python 3.13 and later say this themselves.
-        error, cause = json.JSONDecodeError("", error.doc, len(before) - 1), "remove the trailing comma"
     elif error.msg.startswith("Invalid \\"):
         cause = "write a backslash as \\\\"
     else:
@@ -109,12 +112,11 @@ class Style:
 
     @classmethod
     def of(cls, content: bytes) -> "Style":
-        encoding = json.detect_encoding(content)
-        text = content.decode(encoding)
+        text = blank_out(_decode(content))
         indent = re.search(r"\n([ \t]*)\S", text.strip())
         colon = re.match(r'\s*\{\s*"[^"]*"( *: *)', text)
         return cls(
-            encoding=encoding,
+            encoding=json.detect_encoding(content),
             indent=indent[1] if indent else None,
             colon=colon[1] if colon else ": ",
             newline="\r\n" if "\r\n" in text else "\n",
@@ -143,11 +145,8 @@ def rewrite(content: bytes, document: JsonObject) -> bytes:
     """The file's bytes after an edit. If the document is unchanged, so are they."""
     old, style = parse(content), Style.of(content)
     check_values(document)
-    text = content.decode(style.encoding)
-    source = text.strip()
-    edited = splice(source, old, document, style)
-    return (
-        content
-        if edited == source
-        else (text[: text.index("{")] + edited + style.ending).encode(style.encoding)
-    )
+    text = _decode(content)
+    bare = blank_out(text)
+    start, end = bare.index("{"), bare.rindex("}") + 1
+    edited = text[:start] + splice(text[start:end], old, document, style) + text[end:]
+    return content if edited == text else edited.encode(style.encoding)

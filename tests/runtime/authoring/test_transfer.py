@@ -8,7 +8,8 @@ import pytest
 
 from runtime.authoring import unpacking
 from runtime.authoring.exporting import export_files, write_folder, zip_of
-from runtime.authoring.importing import ConflictError, import_changes, open_folder, read_path, read_uploads
+from runtime.authoring.importing import ConflictError, import_changes, open_folder
+from runtime.authoring.sources import read_path, read_uploads
 from runtime.documents.changes import apply
 from runtime.documents.folder import Folder
 from runtime.documents.text import DocumentError
@@ -156,11 +157,11 @@ def test_a_name_cannot_lead_out_of_the_folder(empty):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("arm.json", json.dumps(ARM).encode(), "ARM template"),
-        ("arm.zip", zip_of({"arm.json": json.dumps(ARM).encode(), "manifest.json": b"{}"}), "ARM template"),
+        ("arm.json", json.dumps(ARM).encode(), "no ADF resources"),
+        ("values.json", b'{"parameters": {"a": {"value": 1}}}', "together with the template"),
         ("package.json", b'{"name": "tools"}', "not an ADF resource"),
         ("bad.json", b'{\n"a" 1}', "bad.json, line 2"),
-        ("empty.zip", zip_of({}), "no ADF resource files"),
+        ("empty.zip", zip_of({}), "no ADF resources"),
         ("cut.zip", zip_of({"pipeline/Odd.json": ODD_BYTES})[:-30], "damaged"),
         ("two.zip", zip_of({"a/pipeline/x.json": b"", "b/dataset/x.json": b""}), "2 factories.*a, b"),
         ("up.zip", zip_of({"../pipeline/x.json": b""}), "leads out"),

@@ -27,11 +27,13 @@ BY_HAND = """{
     ("content", "cause", "line"),
     [
         (b"", "empty", 1),
-        (b'{\n"a": 1,\n}', "trailing comma", 2),
+        (b'{\n"a": [,]}', "expecting value", 2),
+        (b'{/* one\ntwo */\n"a" 1}', "column 5", 3),
         (b"```json\n{}\n```", "Markdown fence", 1),
         ('{\n\xa0\xa0"a": 1}'.encode(), "no-break", 2),
         (b'{"a": {\n...\n}}', "ellipsis", 2),
-        (b'{\n// why\n"a": 1}', "no comments", 2),
+        (b'{\n# why\n"a": 1}', "starts with //", 2),
+        (b'{\n/* why\n"a": 1}', "no closing", 2),
         (b'{\n<<<<<<< HEAD\n"a": 1}', "merge conflict", 2),
         ("{\n\u201ca\u201d: 1}".encode(), "straight double quotes", 2),
         (b'{\n"a": "C:\\data"}', r"write a backslash as \\\\", 2),
@@ -111,6 +113,30 @@ def test_removing_an_item_leaves_the_text_of_the_others():
     assert edited_by(lambda each: each.pop(0)) == "".join(lines[:4] + lines[6:])
 
 
+COMMENTED = """// {"Heading"}
+{
+  // The "first"
+  "a": "http://x/*y*/,]", // beside
+  "b": /* inside */ [1, 2, /* more, */ ],
+}
+// End }
+"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+def test_comments_and_trailing_commas_load_and_survive_an_edit(encoding):
+    content = COMMENTED.encode(encoding)
+    document = parse(content)
+    assert document == {"a": "http://x/*y*/,]", "b": [1, 2]}
+    assert rewrite(content, document) == content
+    edited = rewrite(content, document | {"b": [1, 3], "c": True})
+    assert edited.decode(encoding) == COMMENTED.replace("2,", "3,").replace("],\n", '],\n  "c": true,\n')
+
+
+def test_a_string_may_span_lines_as_in_an_arm_template():
+    assert parse(b'{"a": "one\n  two"}') == {"a": "one\n  two"}
+
+
 def test_what_javascript_does_to_json_is_not_an_edit():
     content = b'{"b": 1.0, "2": 9007199254740993, "1": 1e3}'
     assert rewrite(content, {"1": 1000, "2": 9007199254740992, "b": 1}) == content
@@ -144,4 +170,5 @@ def test_any_edit_reads_back_as_the_edited_document():
     for _ in range(3000):
         old, new = ({"a": random_value(rng, 4), "b": random_value(rng, 3)} for _ in range(2))
         content = json.dumps(old, indent=rng.choice([None, 0, 2, "\t"])).encode()
+        content = content.replace(b"\n", rng.choice([b"\n", b' // "a", ]\n', b"/* } */\n"]))
         assert json.dumps(parse(rewrite(content, new)), sort_keys=True) == json.dumps(new, sort_keys=True)

@@ -1,0 +1,1 @@
+"""Azure Resource Manager templates, read into resources and written from them."""
