@@ -9,10 +9,9 @@ from rest_framework.views import exception_handler
 from designer.runs.history import NoSuchRunError
 from runtime import StartError
 from runtime.access.errors import ActivityError
+from runtime.authoring.importing import ConflictError, MissingValuesError
 from runtime.debugging import RepeatedWritesError, SecureParametersError
 from runtime.documents.changes import ClashError, NameTakenError, StaleError
-from runtime.authoring.importing import ConflictError, MissingValuesError
-from runtime.documents.changes import NameTakenError, StaleError
 from runtime.documents.snapshot import MissingResourceError
 from runtime.documents.text import DocumentError
 from runtime.engine.debugger import DebuggerError
@@ -33,10 +32,9 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         case ConflictError():
             conflicts = [{"kind": kind, "name": name} for kind, name in error.conflicts]
             return Response(reply | {"conflicts": conflicts}, 409)
-        case NameTakenError() | DebuggerError():
         case MissingValuesError():
             return Response(reply | {"missing": error.missing}, 400)
-        case NameTakenError():
+        case NameTakenError() | DebuggerError():
             return Response(reply, 409)
         case ClashError():
             return Response(reply | {"clashes": error.clashes}, 412)

@@ -117,7 +117,9 @@ def import_resources(
     parameters: Annotated[
         Path | None, typer.Option("--parameters", metavar="FILE", help="A template's parameters file.")
     ] = None,
-    preview: Annotated[bool, typer.Option("--preview", help="List what would change, and change nothing.")] = False,
+    preview: Annotated[
+        bool, typer.Option("--preview", help="List what would change, and change nothing.")
+    ] = False,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace resources of the same names.")
     ] = False,

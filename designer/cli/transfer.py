@@ -18,7 +18,9 @@ def read(source: Path, root: Path, answers: dict[str, str], parameters_file: Pat
     if parameters_file:
         with sources.readable(parameters_file):
             parameters = read_parameters_file(parameters_file.name, sources.read_start(parameters_file))
-    return sources.read_path(source, sources.Options(answers, parameters, Folder(root) if root.exists() else None))
+    return sources.read_path(
+        source, sources.Options(answers, parameters, Folder(root) if root.exists() else None)
+    )
 
 
 def preview(bundle: sources.Bundle, root: Path, as_json: bool) -> None:
@@ -32,7 +34,9 @@ def preview(bundle: sources.Bundle, root: Path, as_json: bool) -> None:
         say(f"{each.action:<10} {label(each.kind)} {each.name}")
     for question in foreseen.questions:
         if question.required or question.value:
-            say(f"{'needs' if question.required else 'uses':<10} -p {question.name}={(question.value or '')[:80]}")
+            say(
+                f"{'needs' if question.required else 'uses':<10} -p {question.name}={(question.value or '')[:80]}"
+            )
     _report(foreseen)
 
 

@@ -107,7 +107,9 @@ def _uploaded(request: Request) -> Vaulted:
     if not files or len(paths) != len(files):
         raise ParseError('Send one or more files in the form field "file", and a path for each or for none.')
     uploads = [(path, file.read()) for path, file in zip(paths, files, strict=True)]
-    return vaulted(sources.read_uploads(uploads, sources.Options(options.get("values", {}), into=folder)), folder)
+    return vaulted(
+        sources.read_uploads(uploads, sources.Options(options.get("values", {}), into=folder)), folder
+    )
 
 
 def _selection(request: Request) -> tuple[str | None, bool]:

@@ -39,7 +39,11 @@ def export_arm(folder: Folder, pipeline: str | None = None, references: bool = T
     snapshot = whole = reading.so_far()
     if pipeline is not None:
         files = export_files(folder, pipeline, references)
-        chosen = [Resource.parse(each.kind, each.file, files[each.file]) for each in whole.resources.values() if each.file in files]
+        chosen = [
+            Resource.parse(each.kind, each.file, files[each.file])
+            for each in whole.resources.values()
+            if each.file in files
+        ]
         snapshot = Snapshot(whole.root, {each.key: each for each in chosen})
     if not snapshot.resources:
         raise DocumentError(f"{folder.root} has no resources to export.")

@@ -28,7 +28,8 @@ def name_of(resource: Resource, supplied: Supplied, top_name: str) -> str:
         or text_at(supplied.beside(resource.file, "item.metadata.json"), "displayName")
         or (folder.removesuffix(_FOLDER_ENDING) if folder.endswith(_FOLDER_ENDING) else "")
         or text_at(resource.document, "name")
-        or (folder if "/" in resource.file else resource.name)
+        or folder
+        or resource.name
     )
 
 

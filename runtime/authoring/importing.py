@@ -70,7 +70,8 @@ class ImportPreview:
 
 def preview(folder: Folder, bundle: Bundle) -> ImportPreview:
     arrivals = [
-        Arrival(step.kind, step.name, step.action, _lacks(step, bundle)) for step in _steps(folder, bundle, False)
+        Arrival(step.kind, step.name, step.action, _lacks(step, bundle))
+        for step in _steps(folder, bundle, False)
     ]
     arrivals.sort(key=lambda each: (KINDS.index(each.kind), each.name.lower()))
     return ImportPreview(arrivals, bundle.questions, bundle.kept_activities, bundle.skipped, bundle.notes)
@@ -80,7 +81,9 @@ def import_changes(folder: Folder, bundle: Bundle, overwrite: bool = False) -> l
     if missing := [each for each in bundle.questions if each.required]:
         raise MissingValuesError(missing)
     steps = list(_steps(folder, bundle, overwrite))
-    if not overwrite and (conflicts := [(each.kind, each.name) for each in steps if each.action == "replace"]):
+    if not overwrite and (
+        conflicts := [(each.kind, each.name) for each in steps if each.action == "replace"]
+    ):
         raise ConflictError(conflicts)
     return [change for step in steps for change in step.changes]
 
@@ -112,7 +115,9 @@ def _steps(folder: Folder, bundle: Bundle, overwrite: bool) -> Iterator[Step]:
     reading = Reading(folder)
     reading.scan("factory")
     if factories := reading.so_far().of_kind("factory"):
-        yield from _with_global_parameters(factories, [each for each in bundle.resources if each.kind == "factory"])
+        yield from _with_global_parameters(
+            factories, [each for each in bundle.resources if each.kind == "factory"]
+        )
     for resource in bundle.resources:
         if not (resource.kind == "factory" and factories):
             current = reading.get(resource.kind, resource.name)
@@ -126,7 +131,9 @@ def _steps(folder: Folder, bundle: Bundle, overwrite: bool) -> Iterator[Step]:
 
 def _outcome(resource: Resource, current: Resource | None, bundle: Bundle) -> tuple[Action, list[Change]]:
     if current is None:
-        return "add", [Change(resource.kind, resource.name, None, content=resource.content, file=resource.file)]
+        return "add", [
+            Change(resource.kind, resource.name, None, content=resource.content, file=resource.file)
+        ]
     is_generated = resource.key in bundle.generated
     # A template says nothing of the file's other keys, such as its type.
     document = current.document | resource.document if is_generated else resource.document

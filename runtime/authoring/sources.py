@@ -1,6 +1,7 @@
 """Reading what is to be imported: resource files, folders, zips, ARM templates and Fabric's pipelines."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -189,7 +190,9 @@ class _Reader:
             if is_template(resource.document):
                 bundle.skipped.append(BrokenFile(resource.file, None, _MISPLACED))
                 continue
-            bundle.resources.append(replace(resource, file=f"{resource.kind}/{resource.file.partition('/')[2]}"))
+            bundle.resources.append(
+                replace(resource, file=f"{resource.kind}/{resource.file.partition('/')[2]}")
+            )
             if resource.kind == "pipeline" and (layout := reading.get(LAYOUT, resource.name)):
                 bundle.layouts[resource.name.lower()] = layout.content
         own_files = [SETTINGS_FILE, *(usual_file(ENVIRONMENT, name) for name in folder.environments())]
@@ -259,7 +262,9 @@ class _Reader:
                 self.bundle.unconfigured[self._add_deployed(deployed).key] = []
 
     def _add_deployed(self, deployed: Deployed) -> Resource:
-        file = usual_file(deployed.kind, f"{deployed.folder}{deployed.document.get('name')}")
+        name = text_at(deployed.document, "name")
+        stem = re.sub(r"\W", "_", name) if file_name_fault(name) else name
+        file = usual_file(deployed.kind, deployed.folder + stem)
         resource = Resource(deployed.kind, file, text.Style().dump(deployed.document), deployed.document)
         self.bundle.resources.append(resource)
         self.bundle.generated.add(resource.key)

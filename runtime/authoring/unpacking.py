@@ -18,6 +18,7 @@ MAX_UNPACKED_SIZE = 512 * 2**20
 MAX_FOLDER_DEPTH = 32
 
 _KIND_BY_FOLDER = {kind.lower(): kind for kind in KINDS}
+_READ_ENDINGS = (".json", fabric.PLATFORM_FILE)
 _OTHER_PROGRAMS_FOLDERS = ("__MACOSX", "node_modules")
 
 
@@ -38,7 +39,9 @@ def unpack(name: str, source: Path | BinaryIO, target: Path, *, only_json: bool)
         with zipfile.ZipFile(source) as archive:
             files = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
             wanted = [
-                member for member in files if not only_json or member.filename.lower().endswith((".json", fabric.PLATFORM_FILE))
+                member
+                for member in files
+                if not only_json or member.filename.lower().endswith(_READ_ENDINGS)
             ]
             if len(wanted) > MAX_FILES:
                 raise DocumentError(f"{name} holds more than the limit of {MAX_FILES:,} files.")

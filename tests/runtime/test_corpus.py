@@ -10,8 +10,8 @@ import pytest
 
 from runtime.authoring.exporting import export_files, zip_of
 from runtime.authoring.importing import import_changes
-from runtime.authoring.sources import read_uploads
 from runtime.authoring.renaming import rename
+from runtime.authoring.sources import read_uploads
 from runtime.authoring.validation import validate
 from runtime.documents import text
 from runtime.documents.changes import Change, apply

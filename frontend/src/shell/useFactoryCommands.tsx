@@ -5,7 +5,7 @@ import { useCommand } from "../commands/useCommand";
 import { currentPlace } from "../pipeline/place";
 import { askToCreate } from "../resources/dialogs";
 import { kindOf } from "../resources/kinds";
-import { download } from "../transfer/ExportMenu";
+import { askToExport } from "../transfer/exporting";
 import { askToImport } from "../transfer/importing";
 import { showPane, showUsages } from "./panes";
 import {
@@ -49,7 +49,7 @@ export function useFactoryCommands(route: Route) {
   useCommand("newDataset", () => askToCreate("dataset"));
   useCommand("newLinkedService", () => askToCreate("linkedService"));
   useCommand("import", askToImport);
-  useCommand("export", () => download({}));
+  useCommand("export", () => askToExport());
   useCommand("searchEverything", () => showPane("Search"));
   useCommand("problems", () => showPane("Problems"));
   useCommand(

@@ -37,7 +37,7 @@ export function ImportAnywhere() {
         variant="light"
         icon={<IconFileImport />}
         title="Drop to import"
-        description="JSON files or a zip"
+        description="JSON files, an ARM template or a zip"
       />
     </Overlay>
   );

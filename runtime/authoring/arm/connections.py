@@ -58,7 +58,9 @@ class Gallery:
                     f"{', '.join(supported.values())}."
                 )
             return supported.get(existing.lower(), existing)
-        ranked = [each for each in (*map(str.lower, _PREFERRED), *service_types(), *supported) if each in supported]
+        ranked = [
+            each for each in (*map(str.lower, _PREFERRED), *service_types(), *supported) if each in supported
+        ]
         if len(supported) < 2:
             return next(iter(supported.values()), _OF_ANY_KIND)
         declaration = {"allowedValues": list(supported.values()), "metadata": f"The type of {parameter}."}
@@ -80,5 +82,7 @@ def likely_type(document: JsonObject, reference: Reference) -> str:
 
 def _unwrapped(value: Json, declaration: Json) -> Json:
     """Manifests write some texts as lists of one."""
-    is_wrapped = isinstance(value, list) and len(value) == 1 and text_at(declaration, "type").lower() != "array"
+    is_wrapped = (
+        isinstance(value, list) and len(value) == 1 and text_at(declaration, "type").lower() != "array"
+    )
     return value[0] if is_wrapped else value

@@ -85,7 +85,9 @@ class Deployment:
         self._add_all(scope, template, "", depth)
         for entry in list_at(template, "metadata", "notDeployed"):
             with self._placed(scope, "metadata"):
-                document = scope.expand(object_at(entry, "document"), partial(self._leaf, Deployed("", {}), set()))
+                document = scope.expand(
+                    object_at(entry, "document"), partial(self._leaf, Deployed("", {}), set())
+                )
             if text_at(entry, "kind") in KINDS:
                 self._keep(Deployed(entry["kind"], document))
 
@@ -100,7 +102,10 @@ class Deployment:
     def _add_entry(self, scope: Scope, entry: JsonObject, parent_type: str, depth: int) -> None:
         own_type = str(scope.expand(entry.get("type")))
         arm_type = f"{parent_type}/{own_type}" if parent_type and "." not in own_type else own_type
-        kind, is_nested = resource_types.kind_of(arm_type), arm_type.lower() == resource_types.DEPLOYMENT.lower()
+        kind, is_nested = (
+            resource_types.kind_of(arm_type),
+            arm_type.lower() == resource_types.DEPLOYMENT.lower(),
+        )
         if not (kind or is_nested):
             self.foreign_types.add(arm_type)
         elif not entry.get("existing"):
@@ -108,7 +113,7 @@ class Deployment:
                 if kind:
                     self._add_resource(each, entry, kind, arm_type.lower())
                 else:
-                    self._add_nested(each, object_at(entry, "properties"), depth + 1)
+                    self._add_nested(each, entry, depth + 1)
         self._add_all(scope, entry, arm_type, depth)
 
     def _instances(self, scope: Scope, entry: JsonObject) -> Iterator[Scope]:
@@ -143,7 +148,9 @@ class Deployment:
         self._keep(deployed)
         for reference in find_references(deployed.document):
             if reference.kind == "linkedService" and reference.path in computed:
-                service_type = self._service_types.get(reference.name.lower()) or likely_type(document, reference)
+                service_type = self._service_types.get(reference.name.lower()) or likely_type(
+                    document, reference
+                )
                 empty = {"name": reference.name, "properties": {"type": service_type, "typeProperties": {}}}
                 self.connections.setdefault(reference.name.lower(), Deployed("linkedService", empty))
 
@@ -152,7 +159,9 @@ class Deployment:
         if len(self.resources) > MAX_RESOURCES:
             raise DocumentError(f"The templates make more than the limit of {MAX_RESOURCES:,} resources.")
 
-    def _leaf(self, owner: Deployed, computed: set[JsonPath], scope: Scope, text: str, path: JsonPath) -> Json:
+    def _leaf(
+        self, owner: Deployed, computed: set[JsonPath], scope: Scope, text: str, path: JsonPath
+    ) -> Json:
         """What is missing matters by where it would go."""
         computed.add(path)
         try:
@@ -192,7 +201,8 @@ class Deployment:
                     raise
         return None, read
 
-    def _add_nested(self, scope: Scope, properties: JsonObject, depth: int) -> None:
+    def _add_nested(self, scope: Scope, entry: JsonObject, depth: int) -> None:
+        properties = object_at(entry, "properties")
         file, template = scope.file, object_at(properties, "template")
         if link := object_at(properties, "templateLink"):
             if (found := self._follow(scope, link)) is None:
@@ -205,7 +215,9 @@ class Deployment:
             self._add_template(scope, template, depth)
             return
         arguments = self._passed(scope, properties)
-        self._add_template(Scope(template, file, self._inputs, self._budget, arguments), template, depth)
+        occasion = f"{scope.occasion} in {text_at(entry, 'name').replace('=', '')}"
+        inner = Scope(template, file, self._inputs, self._budget, arguments, occasion)
+        self._add_template(inner, template, depth)
 
     def _passed(self, scope: Scope, properties: JsonObject) -> Mapping[str, Callable[[], Json]]:
         if (link := object_at(properties, "parametersLink")) and (file := self._follow(scope, link)):
@@ -242,7 +254,9 @@ class Deployment:
         except ExpressionError as error:
             raise DocumentError(f"{scope.file}, {place}: {self._inputs.masked(str(error))}") from None
         except RecursionError:
-            raise DocumentError(f"{scope.file}, {place}: its expressions refer too deeply to others.") from None
+            raise DocumentError(
+                f"{scope.file}, {place}: its expressions refer too deeply to others."
+            ) from None
 
 
 def _missing(read: set[Question]) -> set[Question]:

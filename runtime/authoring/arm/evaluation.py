@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
 from typing import TypeAlias
 
 import orjson
@@ -20,6 +20,7 @@ from runtime.expressions.properties import find_key, select
 MAX_COPIES = 800
 MAX_WORK = 256 * 2**20
 _WORK_PER_STEP = 128
+_UNDECLARED = {"metadata": "The template reads this parameter without declaring it."}
 _PURE = {name.lower(): run for name, run in PURE.items()}
 
 # Gives the value of one expression, which stands at a path.
@@ -49,6 +50,8 @@ class Scope:
     budget: Budget
     arguments: Mapping[str, Callable[[], Json]]
     """By lower-case name. Each is evaluated only if it is read, so what nothing reads is never asked for."""
+    occasion: str = ""
+    """Which nested deployment and which turn of a loop this is, for the user."""
     loops: Mapping[str, int] = field(default_factory=dict)
     """The index by the loop's lower-case name. The resource's own loop is also under the empty name."""
     lambdas: Mapping[str, Json] = field(default_factory=dict)
@@ -79,7 +82,10 @@ class Scope:
     def iterations(self, name: str, count: Json) -> Iterator["Scope"]:
         if type(count) is not int or not 0 <= count <= MAX_COPIES:
             raise ExpressionError(f"the count of a copy loop must be from 0 to {MAX_COPIES}.")
-        return (replace(self, loops={**self.loops, name.lower(): index}) for index in range(count))
+        return (
+            replace(self, loops={**self.loops, name.lower(): index}, occasion=f"{self.occasion} {name}[{index}]")
+            for index in range(count)
+        )
 
     def _unroll(self, loop: JsonObject, leaf: Leaf | None, path: JsonPath) -> list[Json]:
         scopes = self.iterations(loop["name"], self.expand(loop["count"], leaf, path))
@@ -89,18 +95,12 @@ class Scope:
         if not isinstance(node, Call):
             self.budget.spend(len(str(node)))
             return node
-        steps = [self._value(step) for step in node.steps]
         try:
             if azure.is_only_in_azure(node.name):
-                with self.inputs.watching() as read:
-                    arguments = [self._value(each) for each in node.arguments]
-                    read.clear()
-                value = azure.ask(self.inputs, node.name, arguments, steps)
+                value = azure.ask(self.inputs, node, self.occasion)
             else:
-                value = self._call(node)
-                for step in steps:
-                    value = select(value, step)
-            self.budget.spend(0 if callable(value) else len(orjson.dumps(value)))
+                value = reduce(select, map(self._value, node.steps), self._call(node))
+            self.budget.spend(len(orjson.dumps(value)))
         except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError):
             raise ExpressionError(f"{node.name}() cannot take these arguments.") from None
         return value
@@ -113,8 +113,6 @@ class Scope:
                 return self._value(then if _boolean(self._value(condition)) else otherwise)
             case "and" | "or":
                 return (all if name == "and" else any)(map(_boolean, values))
-            case "lambda":
-                return partial(self._apply, [str(each).lower() for each in call.arguments[:-1]], call.arguments[-1])
             case "lambdavariables":
                 return self.lambdas[next(values).lower()]
             case "parameters":
@@ -126,8 +124,14 @@ class Scope:
             case _ if name in azure.IDENTIFIERS:
                 return azure.resource_id(self.inputs, name, list(values))
             case _ if name in _PURE:
-                return _PURE[name](*values)
+                return _PURE[name](*map(self._argument, call.arguments))
         return self._user_function(call.name, list(values))
+
+    def _argument(self, node: Node) -> Json:
+        if not (isinstance(node, Call) and node.name.lower() == "lambda"):
+            return self._value(node)
+        *names, body = node.arguments
+        return partial(self._apply, [str(each).lower() for each in names], body)
 
     def _apply(self, names: list[str], body: Node, *values: Json) -> Json:
         return replace(self, lambdas={**self.lambdas, **dict(zip(names, values, strict=False))})._value(body)
@@ -148,15 +152,16 @@ class Scope:
         return entry[0]
 
     def _parameter(self, name: str) -> Json:
-        declaration = select(object_at(self.template, "parameters"), name, noun="parameter")
         if argument := self.arguments.get(name.lower()):
             return argument()
+        declaration = select(object_at(self.template, "parameters"), name, optional=True) or _UNDECLARED
         return self.inputs.take(name, declaration, *map(self.expand, default_of(declaration)))
 
     def _variable(self, name: str) -> Json:
         variables = object_at(self.template, "variables")
-        if find_key(variables, name) is None and _is_loops("copy", loops := variables.get("copy")):
-            return self._unroll(select({loop["name"]: loop for loop in loops}, name, noun="variable"), None, ())
+        loops = variables["copy"] if _is_loops("copy", variables.get("copy")) else []
+        if loop := next((each for each in loops if each["name"].lower() == name.lower()), None):
+            return self._unroll(loop, None, ())
         return self.expand(select(variables, name, noun="variable"))
 
     def _copy_index(self, *given: Json) -> int:
@@ -175,8 +180,7 @@ class Scope:
             raise ExpressionError(f'no function "{name}".{suggest(name, [*PURE, *members])}')
         names = [text_at(each, "name").lower() for each in list_at(members[key], "parameters")]
         arguments = {each: partial(values.__getitem__, index) for index, each in enumerate(names)}
-        template = self.template | {"parameters": dict.fromkeys(names)}
-        inside = Scope(template, self.file, self.inputs, self.budget, arguments)
+        inside = Scope(self.template, self.file, self.inputs, self.budget, arguments, self.occasion)
         return inside.expand(at(members[key], "output", "value"))
 
 

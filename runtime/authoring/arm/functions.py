@@ -4,10 +4,10 @@ import re
 import time
 import uuid
 from collections.abc import Callable
-from functools import cmp_to_key, reduce
+from functools import cmp_to_key, partial, reduce
 from itertools import chain
 
-from runtime.expressions import FUNCTIONS, ExpressionError, Json, JsonObject, format_timestamp, text_of
+from runtime.expressions import FUNCTIONS, ExpressionError, Function, Json, JsonObject, format_timestamp, text_of
 from runtime.expressions.functions import collections, conversion, dates, encoding, strings
 from runtime.expressions.limits import check_size
 from runtime.expressions.properties import select
@@ -26,6 +26,13 @@ _DURATION = re.compile(
 _DURATION_UNITS = ("Year", "Month", "Week", "Day", "Hour", "Minute", "Second")
 _EPOCH = "1970-01-01T00:00:00Z"
 _ISO = "yyyy-MM-ddTHH:mm:ssZ"
+
+
+def _checked(function: Function, *values: Json) -> Json:
+    for parameter, value in zip(function.parameters_for(len(values)), values, strict=True):
+        if parameter.types and type(value) not in parameter.types:
+            raise TypeError
+    return function.run(*values)
 
 
 def _concat(*parts: Json) -> Json:
@@ -52,7 +59,9 @@ def _format(pattern: str, *values: Json) -> str:
 
 def _split(text: str, separators: str | list[str]) -> list[Json]:
     first, *others = [separators] if isinstance(separators, str) else separators
-    return strings.split(reduce(lambda whole, other: strings.replace(whole, other, first), others, text), first)
+    return strings.split(
+        reduce(lambda whole, other: strings.replace(whole, other, first), others, text), first
+    )
 
 
 def _substring(text: str, start: int = 0, length: int | None = None) -> str:
@@ -84,7 +93,9 @@ def _union(first: Json, *others: Json) -> Json:
 def merged(under: JsonObject, over: JsonObject) -> JsonObject:
     """Objects inside are merged too."""
     return under | {
-        key: merged(under[key], value) if isinstance(value, dict) and isinstance(under.get(key), dict) else value
+        key: merged(under[key], value)
+        if isinstance(value, dict) and isinstance(under.get(key), dict)
+        else value
         for key, value in over.items()
     }
 
@@ -165,4 +176,4 @@ _OWN: dict[str, Callable[..., Json]] = {
     "reduce": _reduce,
     "sort": _sort,
 }
-PURE = {name: FUNCTIONS[name.lower()].run for name in _SAME_AS_IN_ADF.split()} | _OWN
+PURE = {name: partial(_checked, FUNCTIONS[name.lower()]) for name in _SAME_AS_IN_ADF.split()} | _OWN

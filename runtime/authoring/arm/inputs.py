@@ -46,7 +46,9 @@ class Inputs:
         """The user's answer, or else the fallback, or else a stand-in."""
         kind, answer = text_at(declaration, "type").lower(), self.answer(name)
         secure, allowed = kind.startswith("secure"), list_at(declaration, "allowedValues")
-        choices = ("true", "false") if kind == "bool" else () if kind == "array" else tuple(map(text_of, allowed))
+        choices = (
+            ("true", "false") if kind == "bool" else () if kind == "array" else tuple(map(text_of, allowed))
+        )
         try:
             value = fallback if answer is None else from_text(answer, {"type": kind.removeprefix("secure")})
         except ValueError as error:

@@ -35,7 +35,9 @@ def read_parameters_file(name: str, content: bytes) -> JsonObject:
 def values_in(parameters_file: JsonObject) -> JsonObject:
     """By lower-case name. A reference to a vault has no value here."""
     entries = object_at(parameters_file, "parameters").items()
-    return {name.lower(): each["value"] for name, each in entries if isinstance(each, dict) and "value" in each}
+    return {
+        name.lower(): each["value"] for name, each in entries if isinstance(each, dict) and "value" in each
+    }
 
 
 @dataclass
@@ -69,10 +71,14 @@ class Supplied:
         stems = {
             each: _bare_stem(each)
             for each in self.files
-            if "param" in each.rpartition("/")[2].lower() and each != file and PurePosixPath(each).parent == home
+            if "param" in each.rpartition("/")[2].lower()
+            and each != file
+            and PurePosixPath(each).parent == home
         }
         declared = {name.lower() for name in object_at(template, "parameters")}
-        chosen = (each for each in self.loose_parameters if PurePosixPath(each).parent in (home, *home.parents))
+        chosen = (
+            each for each in self.loose_parameters if PurePosixPath(each).parent in (home, *home.parents)
+        )
         for candidates in (
             (each for each in stems if stems[each] in (stem, "")),
             (each for each in stems if stems[each].startswith(stem)),

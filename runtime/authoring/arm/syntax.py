@@ -48,6 +48,13 @@ def quote(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def source_of(node: Node) -> str:
+    if not isinstance(node, Call):
+        return quote(node) if isinstance(node, str) else str(node)
+    steps = (f".{step}" if isinstance(step, str) else f"[{source_of(step)}]" for step in node.steps)
+    return f"{node.name}({', '.join(map(source_of, node.arguments))}){''.join(steps)}"
+
+
 @lru_cache(maxsize=1024)
 def parse(text: str) -> Node:
     """Of bracketed text."""

@@ -68,7 +68,9 @@ def vaulted(bundle: Bundle, folder: Folder) -> Vaulted:
                     f'The {label(resource.kind)} "{resource.name}" gets a secret in clear, since '
                     f"{format_path(path[1:])} cannot refer to a vault."
                 )
-        resources.append(resource if document is resource.document else _made(resource.kind, resource.file, document))
+        resources.append(
+            resource if document is resource.document else _made(resource.kind, resource.file, document)
+        )
     if stored:
         notes.append(f"These go to the secret store, and the files refer to them: {', '.join(stored)}.")
         if new_vault:

@@ -84,7 +84,9 @@ class _Writer:
         template = self._template(entries)
         # Deploying the factory itself would replace its identity and its link to git.
         if kept := [self._parameterised(each) for each in factories if each not in deployed]:
-            template["metadata"] = {"notDeployed": [{"kind": "factory", "document": each} for each, _ in kept]}
+            template["metadata"] = {
+                "notDeployed": [{"kind": "factory", "document": each} for each, _ in kept]
+            }
             template["parameters"] |= {name: each for _, declared in kept for name, each in declared.items()}
         prefix, suffix = "ARMTemplate" if self.service is FACTORY else "Template", self.service.noun.title()
         files = {
@@ -130,7 +132,9 @@ class _Writer:
         secrets = secret_places(resource, self.snapshot)
         for path in dict.fromkeys([*secrets, *_addresses(resource)]):
             steps = [each for each in path[1:] if each not in ("typeProperties", "value")]
-            name = self._unused_name("_".join(map(str, [resource.name, *(steps if path in secrets else path)])))
+            name = self._unused_name(
+                "_".join(map(str, [resource.name, *(steps if path in secrets else path)]))
+            )
             value = at(resource.document, *path)
             if path in secrets:
                 description = f'{format_path(path[1:])} of the {label(resource.kind)} "{resource.name}"'
@@ -168,7 +172,9 @@ class _Writer:
             "contentVersion": _VERSION,
             "parameters": {self.name_parameter: own}
             | {name: each for entry in entries for name, each in entry.declarations.items()},
-            "variables": {identifier: f"[concat('{self.service.type}/', parameters('{self.name_parameter}'))]"},
+            "variables": {
+                identifier: f"[concat('{self.service.type}/', parameters('{self.name_parameter}'))]"
+            },
             "resources": resources,
         }
 
@@ -185,12 +191,18 @@ class _Writer:
         )
         templates = {f"ArmTemplate_{index}": self._template(part) for index, part in enumerate(parts)}
         master = self._template([entry for part in parts for entry in part])
-        master["parameters"] |= {"containerUri": {"type": "string"}, "containerSasToken": {"type": "secureString"}}
+        master["parameters"] |= {
+            "containerUri": {"type": "string"},
+            "containerSasToken": {"type": "secureString"},
+        }
         master["resources"] = [
             _deployment_of(name, template, after=list(templates)[:index][-1:])
             for index, (name, template) in enumerate(templates.items())
         ]
-        templates |= {"ArmTemplate_master": master, "ArmTemplateParameters_master": self._parameters_file(master)}
+        templates |= {
+            "ArmTemplate_master": master,
+            "ArmTemplateParameters_master": self._parameters_file(master),
+        }
         return {f"linkedTemplates/{name}.json": each for name, each in templates.items()}
 
 
@@ -210,7 +222,9 @@ def _deployment_of(name: str, template: JsonObject, after: list[str]) -> JsonObj
 
 
 def _addresses(resource: Resource) -> list[JsonPath]:
-    paths = [("properties", "typeProperties", key) for key in _ADDRESS_KEYS if resource.kind == "linkedService"]
+    paths = [
+        ("properties", "typeProperties", key) for key in _ADDRESS_KEYS if resource.kind == "linkedService"
+    ]
     return [path for path in paths if (found := text_at(resource.document, *path)) and not is_dynamic(found)]
 
 
@@ -222,7 +236,9 @@ def _needs(resource: Resource) -> list[tuple[str, str]]:
 def _needs_first(snapshot: Snapshot) -> Iterator[Resource]:
     """Each resource after those that it refers to, as far as cycles allow."""
     seen = set()
-    stack: list[tuple[Resource | None, Iterator[tuple[str, str]]]] = [(None, iter(sorted(snapshot.resources)))]
+    stack: list[tuple[Resource | None, Iterator[tuple[str, str]]]] = [
+        (None, iter(sorted(snapshot.resources)))
+    ]
     while stack:
         resource, waiting = stack[-1]
         if key := next((each for each in waiting if each not in seen and each in snapshot.resources), None):
