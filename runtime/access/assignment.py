@@ -13,7 +13,7 @@ from runtime.access.permissions import Permissions
 from runtime.access.secrets import Secrets
 from runtime.access.threads import Threads
 from runtime.documents.snapshot import Snapshot
-from runtime.expressions import JsonObject, JsonPath
+from runtime.expressions import Json, JsonObject, JsonPath, Scope
 
 Outcome = TypeVar("Outcome")
 
@@ -38,6 +38,8 @@ class Assignment:
     activity_run_id: str
     blank_inputs: list[JsonPath]
     """The activity's dynamic fields that came out empty."""
+    item: Callable[[], Json] = Scope().item
+    """What `item()` gives, which the datasets of some gallery templates read."""
     report: Callable[[JsonObject], None] = lambda output: None
     """Shows an output so far in the attempt's record. It is cheap, and may be called from any thread."""
     commit: Callable[[], Awaitable[None]] = _nothing_to_commit

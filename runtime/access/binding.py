@@ -48,6 +48,9 @@ class Binding(Scope):
     def pipeline(self) -> JsonObject:
         return self.assignment.pipeline
 
+    def item(self) -> Json:
+        return self.assignment.item()
+
     def dataset(self) -> JsonObject:
         return self._parameters if self.resource.kind == "dataset" else super().dataset()
 

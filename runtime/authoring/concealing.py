@@ -64,7 +64,7 @@ class Concealer:
     def field(self, owner: str, path: list[str], text: str, current: Json = None) -> Json:
         """What a credential's field may hold for the text. A secret that it names already gets the new value."""
         is_composite = path[-1:] == ["connectionString"]
-        if _reads_parameters(text):
+        if reads_parameters(text):
             if _CREDENTIAL.search(text):
                 raise DocumentError(
                     "This holds both an expression and a credential, so it can go neither in the file nor in "
@@ -111,7 +111,7 @@ class Concealer:
         return next(name for name in secret_names(wanted) if name.lower() not in taken)
 
 
-def _reads_parameters(text: str) -> bool:
+def reads_parameters(text: str) -> bool:
     """A password may start with @ too, but it hardly parses, and it reads nothing."""
     try:
         return any(expression.reads for expression in Template(text).expressions)

@@ -167,6 +167,7 @@ class Context(RunScope):
             activity_name=self.step.name,
             activity_run_id=self.record.id,
             blank_inputs=blank_paths(self.step.written, self),
+            item=self.item,
             report=reports.add,
             commit=reports.commit,
         )

@@ -3,7 +3,22 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.builders import execute, pipeline, wait
+from tests.builders import execute, pipeline, wait, write_json
+from tests.runtime.authoring.arm.templates import entry, service, template
+from tests.shared import ROOT
+
+TEMPLATE = template(
+    entry("pipelines", "P", {"activities": [wait("[parameters('step')]")]}),
+    service("Sql", "AzureSqlDatabase", connectionString="[parameters('connection')]"),
+    parameters={"step": {"type": "string"}, "connection": {"type": "secureString"}},
+)
+
+
+def expect_accessible(studio):
+    studio.page.evaluate((ROOT / "frontend/node_modules/axe-core/axe.min.js").read_text(encoding="utf-8"))
+    violations = studio.page.evaluate("async () => (await axe.run('[role=dialog]')).violations")
+    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+    assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
 
 
 def drop_file(studio, name, content):
@@ -36,6 +51,7 @@ def test_a_pipeline_travels_with_all_it_refers_to_and_is_dropped_elsewhere(open_
 
     empty = open_studio()
     drop_file(empty, "Pärent.zip", download.path().read_bytes())
+    empty.dialog.get_by_role("button", name="Import", exact=True).click()
     expect(empty.page.get_by_role("alert")).to_contain_text("Imported 2 resources")
     assert empty.saved("Chîld") == child
 
@@ -43,17 +59,56 @@ def test_a_pipeline_travels_with_all_it_refers_to_and_is_dropped_elsewhere(open_
 def test_pasted_json_is_imported_and_replaces_only_on_request(open_studio):
     studio = open_studio()
     studio.provokes("400")
-    studio.provokes("409")
     paste(studio, '{"name": "P",\n"properties": {,}}')
     expect(studio.page.get_by_role("alert")).to_contain_text("line 2", ignore_case=True)
 
     paste(studio, json.dumps(pipeline("P", [wait("First")])))
     studio.expect_nodes("First")
     paste(studio, json.dumps(pipeline("P", [wait("Second")])))
-    expect(studio.dialog).to_contain_text("P (pipeline)")
+    expect(studio.region("Will be replaced")).to_have_text("P pipeline")
     assert list(studio.activities("P")) == ["First"]
-    studio.button("Replace").click()
+    studio.button("Import and replace").click()
     studio.expect_nodes("Second")
+
+
+def test_a_template_is_previewed_filled_in_imported_and_exported_without_its_secret(open_studio, tmp_path):
+    ftp = {"name": "Ftp", "properties": {"type": "Sftp", "typeProperties": {"password": "hunter2"}}}
+    studio = open_studio(pipeline("P", [wait("Old")]), linkedService=[ftp])
+    page, before = studio.page, studio.files()
+    drop_file(studio, "arm.json", f"// Written by hand\n{json.dumps(TEMPLATE)[:-1]},}}".encode("utf-16"))
+    expect(studio.region("Will be replaced")).to_have_text("P pipeline")
+    expect(studio.region("Will be added")).to_contain_text("Unconfigured: no connectionString")
+    expect(studio.button("Import and replace")).to_be_disabled()
+    expect(studio.dialog.get_by_label("step")).to_be_focused()
+    page.keyboard.type("New")
+    expect(studio.button("Import and replace")).to_be_enabled()
+    expect_accessible(studio)
+    assert studio.files() == before
+    page.keyboard.press("Enter")
+    studio.expect_nodes("New")
+    assert studio.saved("Sql", "linkedService")["properties"]["typeProperties"] == {}
+
+    studio.command("Export")
+    studio.dialog.get_by_label("ARM template").check()
+    expect(studio.region("Secrets to give when you deploy")).to_have_text("Ftp_password")
+    expect_accessible(studio)
+    with page.expect_download() as download:
+        studio.dialog.get_by_role("button", name="Export").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert len(json.loads(archive.read("ARMTemplateForFactory.json"))["resources"]) == 3
+        assert not any(b"hunter2" in archive.read(name) for name in archive.namelist())
+    expect(studio.dialog).to_be_hidden()
+    page.keyboard.press("Control+z")
+    studio.expect_nodes("Old")
+    assert studio.files() == before
+
+    notebook = {"name": "Clean", "type": "TridentNotebook", "typeProperties": {}}
+    write_json(tmp_path / "Nightly.DataPipeline/pipeline-content.json", {"properties": {"activities": [notebook]}})
+    studio.command("Import")
+    studio.dialog.locator("input[webkitdirectory]").set_input_files(tmp_path)
+    expect(studio.region("Activities that are kept but cannot run")).to_contain_text("Clean (TridentNotebook) in Nightly")
+    studio.dialog.get_by_role("button", name="Import", exact=True).click()
+    studio.expect_nodes("Clean")
 
 
 def test_a_broken_file_is_named_with_its_line_and_the_rest_opens(open_studio):

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from runtime.authoring.catalog import describe_resource
 from runtime.authoring.checks.connections import declaration_of
 from runtime.authoring.checks.passwords import in_clear
-from runtime.authoring.concealing import holds_credential
+from runtime.authoring.concealing import holds_credential, reads_parameters
 from runtime.documents.lenient import at, object_at, text_at
 from runtime.documents.parameters import is_secure
 from runtime.documents.resources import Resource
 from runtime.documents.secure import secure_arguments, secure_strings
 from runtime.documents.snapshot import Snapshot
-from runtime.expressions import JsonPath, is_dynamic
+from runtime.expressions import JsonPath 
 
 
 def secret_places(resource: Resource, snapshot: Snapshot) -> dict[JsonPath, bool]:
@@ -22,7 +22,7 @@ def secret_places(resource: Resource, snapshot: Snapshot) -> dict[JsonPath, bool
         text = text_at(document, *path)
         if "connectionString" in path and "=" in text:
             places[path] = not holds_credential(text)
-        elif text and not is_dynamic(text):
+        elif text and not reads_parameters(text):
             places[path] = not text.strip("*")
     found = (_text_path(resource, each) for each in in_clear(resource.properties, ("properties",), ""))
     return places | {path: False for path in found if text_at(document, *path)}
