@@ -39,9 +39,7 @@ def unpack(name: str, source: Path | BinaryIO, target: Path, *, only_json: bool)
         with zipfile.ZipFile(source) as archive:
             files = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
             wanted = [
-                member
-                for member in files
-                if not only_json or member.filename.lower().endswith(_READ_ENDINGS)
+                member for member in files if not only_json or member.filename.lower().endswith(_READ_ENDINGS)
             ]
             if len(wanted) > MAX_FILES:
                 raise DocumentError(f"{name} holds more than the limit of {MAX_FILES:,} files.")

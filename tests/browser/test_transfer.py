@@ -103,10 +103,13 @@ def test_a_template_is_previewed_filled_in_imported_and_exported_without_its_sec
     assert studio.files() == before
 
     notebook = {"name": "Clean", "type": "TridentNotebook", "typeProperties": {}}
-    write_json(tmp_path / "Nightly.DataPipeline/pipeline-content.json", {"properties": {"activities": [notebook]}})
+    write_json(
+        tmp_path / "Nightly.DataPipeline/pipeline-content.json", {"properties": {"activities": [notebook]}}
+    )
     studio.command("Import")
     studio.dialog.locator("input[webkitdirectory]").set_input_files(tmp_path)
-    expect(studio.region("Activities that are kept but cannot run")).to_contain_text("Clean (TridentNotebook) in Nightly")
+    kept = studio.region("Activities that are kept but cannot run")
+    expect(kept).to_contain_text("Clean (TridentNotebook) in Nightly")
     studio.dialog.get_by_role("button", name="Import", exact=True).click()
     studio.expect_nodes("Clean")
 

@@ -27,7 +27,11 @@ def test_the_command_asks_for_what_is_missing_and_changes_nothing_until_it_has_i
     write_json(stage := tmp_path / "elsewhere/uat.json", values(stage="uat"))
     root = tmp_path / "new/factory"
     refused = pipeyard("import", source, root)
-    assert (refused.exit_code, '"stage"' in refused.stderr, "connection" in refused.stderr) == (2, True, False)
+    assert (refused.exit_code, '"stage"' in refused.stderr, "connection" in refused.stderr) == (
+        2,
+        True,
+        False,
+    )
     foreseen = pipeyard("import", source, root, "--preview").stdout.splitlines()
     assert foreseen == ["add        pipeline P", "add        linked service Sql", "needs      -p stage="]
     assert not root.parent.exists()
@@ -58,7 +62,9 @@ def test_over_http_a_secret_goes_to_the_store_and_undo_takes_the_import_back(ser
 
     def send(route, **answers):
         upload = {"file": ("arm.json", json.dumps(TEMPLATE))}
-        return api.post(f"/api/import/{route}", files=upload, data={"options": json.dumps({"values": answers})})
+        return api.post(
+            f"/api/import/{route}", files=upload, data={"options": json.dumps({"values": answers})}
+        )
 
     refused = send("")
     assert (refused.status_code, [each["name"] for each in refused.json()["missing"]]) == (400, ["stage"])

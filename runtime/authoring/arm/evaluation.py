@@ -83,7 +83,9 @@ class Scope:
         if type(count) is not int or not 0 <= count <= MAX_COPIES:
             raise ExpressionError(f"the count of a copy loop must be from 0 to {MAX_COPIES}.")
         return (
-            replace(self, loops={**self.loops, name.lower(): index}, occasion=f"{self.occasion} {name}[{index}]")
+            replace(
+                self, loops={**self.loops, name.lower(): index}, occasion=f"{self.occasion} {name}[{index}]"
+            )
             for index in range(count)
         )
 

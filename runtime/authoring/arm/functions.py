@@ -7,7 +7,15 @@ from collections.abc import Callable
 from functools import cmp_to_key, partial, reduce
 from itertools import chain
 
-from runtime.expressions import FUNCTIONS, ExpressionError, Function, Json, JsonObject, format_timestamp, text_of
+from runtime.expressions import (
+    FUNCTIONS,
+    ExpressionError,
+    Function,
+    Json,
+    JsonObject,
+    format_timestamp,
+    text_of,
+)
 from runtime.expressions.functions import collections, conversion, dates, encoding, strings
 from runtime.expressions.limits import check_size
 from runtime.expressions.properties import select

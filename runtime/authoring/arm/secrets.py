@@ -11,7 +11,7 @@ from runtime.documents.parameters import is_secure
 from runtime.documents.resources import Resource
 from runtime.documents.secure import secure_arguments, secure_strings
 from runtime.documents.snapshot import Snapshot
-from runtime.expressions import JsonPath 
+from runtime.expressions import JsonPath
 
 
 def secret_places(resource: Resource, snapshot: Snapshot) -> dict[JsonPath, bool]:

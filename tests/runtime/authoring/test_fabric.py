@@ -17,7 +17,10 @@ def test_fabrics_own_activities_are_kept_and_listed():
     upload = "pipeline-content.json", json.dumps(CONTENT).encode("utf-16")
     bundle = read_uploads([upload], Options({"name": "Nightly"}))
     [resource] = bundle.resources
-    assert (resource.file, json.loads(resource.content)) == ("pipeline/Nightly.json", {"name": "Nightly"} | CONTENT)
+    assert (resource.file, json.loads(resource.content)) == (
+        "pipeline/Nightly.json",
+        {"name": "Nightly"} | CONTENT,
+    )
     assert [(each.activity, each.type) for each in bundle.kept_activities] == [
         ("Clean", "TridentNotebook"),
         ("Read", "Lookup"),
@@ -29,7 +32,10 @@ def test_pipelines_get_their_names_and_call_each_other_by_them(tmp_path, is_zipp
     caller = {"properties": {"activities": [execute("Call", "id-1")]}}
     write_json(tmp_path / "Main.DataPipeline/pipeline-content.json", caller)
     write_json(tmp_path / "pipeline/pipeline-content.json", CONTENT)
-    write_json(tmp_path / "pipeline/.platform", {"metadata": {"displayName": "Child"}, "config": {"logicalId": "id-1"}})
+    write_json(
+        tmp_path / "pipeline/.platform",
+        {"metadata": {"displayName": "Child"}, "config": {"logicalId": "id-1"}},
+    )
     bundle = read_uploads([("all.zip", zip_of(files_in(tmp_path)))]) if is_zipped else read_path(tmp_path)
     main, child = bundle.resources
     assert (main.name, child.name, main.references[0].name, bundle.skipped) == ("Main", "Child", "Child", [])

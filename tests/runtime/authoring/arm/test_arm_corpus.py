@@ -55,7 +55,9 @@ def test_templates_import_with_no_expression_left_or_name_what_is_missing(tmp_pa
             assert files_in(tmp_path / str(index)) == {}
             folder = imported(path, tmp_path / str(index), **answers)
         snapshot = folder.snapshot()
-        defined = [each for each in text.parse(path.read_bytes())["resources"] if FACTORY_PART.match(each["type"])]
+        defined = [
+            each for each in text.parse(path.read_bytes())["resources"] if FACTORY_PART.match(each["type"])
+        ]
         assert snapshot.broken == ()
         assert len(snapshot.resources) >= max(len(defined), 1), path
         assert not any(ARM_EXPRESSION.search(each.content) for each in snapshot.resources.values()), path
@@ -113,7 +115,9 @@ def test_move_files_runs_on_stand_ins(tmp_path):
 def test_delta_sync_copies_only_new_orders_on_stand_ins(tmp_path):
     folder = imported(CORPUS / "dliktorius+azure-data-factory-beginners/arm_template.json", tmp_path)
     procedures = {"procedures": {"dbo.update_watermark": "sql/watermark.sql"}}
-    write_json(tmp_path / ".pipeyard/environments/local.json", initial_environment(folder.snapshot()) | procedures)
+    write_json(
+        tmp_path / ".pipeyard/environments/local.json", initial_environment(folder.snapshot()) | procedures
+    )
     for each in ("sql", "data"):
         (tmp_path / each).mkdir()
     (tmp_path / "sql/watermark.sql").write_text("UPDATE WatermarkTable SET WatermarkValue = @OrderID")
@@ -124,7 +128,10 @@ def test_delta_sync_copies_only_new_orders_on_stand_ins(tmp_path):
 
     def sync():
         assert runtime.Factory.open(tmp_path).run("DeltaSyncPipeline")["status"] == "Succeeded"
-        return query("Destination", "SELECT OrderID, Comments, WatermarkValue FROM Sales.Orders, WatermarkTable ORDER BY 1")
+        return query(
+            "Destination",
+            "SELECT OrderID, Comments, WatermarkValue FROM Sales.Orders, WatermarkTable ORDER BY 1",
+        )
 
     query("Source", "CREATE SCHEMA Sales; CREATE TABLE Sales.Orders (OrderID INT, Comments TEXT)")
     query("Source", "INSERT INTO Sales.Orders VALUES (1, 'old'), (2, 'two'), (3, 'three')")

@@ -65,7 +65,10 @@ def test_nothing_waits_in_a_circle_or_for_what_is_not_there(tmp_path):
     calls = {"A": ["B", "Gone"], "B": ["A", "B"]}
     pipelines = [pipeline(name, [execute(each, each) for each in called]) for name, called in calls.items()]
     resources = json.loads(exported(tmp_path, *pipelines).files[TEMPLATE])["resources"]
-    assert [each["dependsOn"] for each in resources] == [[], ["[concat(variables('factoryId'), '/pipelines/B')]"]]
+    assert [each["dependsOn"] for each in resources] == [
+        [],
+        ["[concat(variables('factoryId'), '/pipelines/B')]"],
+    ]
 
 
 def test_text_that_arm_would_evaluate_is_escaped_and_comes_back(tmp_path):
@@ -100,7 +103,12 @@ def test_every_secret_becomes_a_secure_parameter_with_no_value(tmp_path):
     services = [
         service("Sql", "AzureSqlDatabase", connectionString="Server=db;Pwd=hush08", password="@hush09"),
         service("Lake", "AzureBlobFS", url="https://lake.test?sig=hush10", accountKey="hush11"),
-        service("Other", "Odbc", connectionString=secure("Dsn=@{linkedService().d};Password=hush12"), x=secure("hush13")),
+        service(
+            "O",
+            "Odbc",
+            connectionString=secure("Dsn=@{linkedService().d};Pwd=hush12"),
+            x=secure("hush13"),
+        ),
     ]
     factories = [
         {"name": name, "properties": {"globalParameters": {"apiKey": {"type": "string", "value": value}}}}
@@ -118,7 +126,10 @@ def test_every_secret_becomes_a_secure_parameter_with_no_value(tmp_path):
 
 def test_a_vault_reference_or_an_expression_is_no_secret(tmp_path):
     vault = {"type": "AzureKeyVaultSecret", "store": {"referenceName": "V"}, "secretName": "s"}
-    services = [service("A", "Sftp", password=vault), service("B", "Sftp", password=secure("@linkedService().p"))]
+    services = [
+        service("A", "Sftp", password=vault),
+        service("B", "Sftp", password=secure("@linkedService().p")),
+    ]
     arm = exported(tmp_path, linkedService=services)
     assert arm.secrets == {}
     assert list(documents_in(arm.files).values()) == services
@@ -153,12 +164,16 @@ def test_a_factory_past_azures_limits_also_gets_linked_templates(tmp_path, monke
     assert second["dependsOn"] == [f"[resourceId('Microsoft.Resources/deployments', '{first['name']}')]"]
     [caller] = json.loads(files["linkedTemplates/ArmTemplate_1.json"])["resources"]
     assert ("/A'" in caller["name"], caller["dependsOn"]) == (True, [])
-    assert documents_in({name: files[name] for name in files if "/" in name}) == documents_in(files) == pipelines
+    assert (
+        documents_in({name: files[name] for name in files if "/" in name}) == documents_in(files) == pipelines
+    )
 
 
 def test_one_pipeline_exports_with_what_it_refers_to_and_the_whole_warns_of_what_azure_lacks(tmp_path):
     pipelines = [pipeline("A", [execute("Call", "B")]), pipeline("B", []), pipeline("C", [])]
-    folder = Folder(write_factory(tmp_path, *pipelines, linkedService=[service("Db", "DuckDB", path="data/a.db")]))
+    folder = Folder(
+        write_factory(tmp_path, *pipelines, linkedService=[service("Db", "DuckDB", path="data/a.db")])
+    )
     (tmp_path / "pipeline/Bad.json").write_text("{")
     assert list(documents_in(export_arm(folder, "A").files)) == ["B", "A"]
     broken, local = export_arm(folder).warnings

@@ -56,7 +56,10 @@ def value_of(text, **variables):
         ("[createArray(take('abc', -1), skip('abc', 9), first('abc'), last(range(1, 3)))]", ["", "", "a", 3]),
         ("[createArray(indexOf('abCd', 'cD'), lastIndexOf(createArray(1, 2, 1), 1))]", [2, 2]),
         ("[createArray(contains('One', 'o'), contains(variables('one'), 'LIST'))]", [False, True]),
-        ("[createArray(startsWith('abc', 'A'), empty(createArray()), length(variables('one')))]", [True, True, 2]),
+        (
+            "[createArray(startsWith('abc', 'A'), empty(createArray()), length(variables('one')))]",
+            [True, True, 2],
+        ),
         ("[toUpper(trim(replace(' a-b ', '-', '')))]", "AB"),
         ("[union(variables('one'), variables('two'))]", {"a": {"x": 1, "y": 3}, "list": [3]}),
         ("[shallowMerge(createArray(variables('one'), variables('two'))).a]", {"y": 3}),
@@ -76,13 +79,19 @@ def value_of(text, **variables):
         ("[dateTimeAdd('2020-04-07 14:53:14Z', '-P1Y2DT1H')]", "2019-04-05T13:53:14Z"),
         ("[dateTimeFromEpoch(1683040573)]", "2023-05-02T15:16:13Z"),
         ("[dateTimeToEpoch('2023-05-02T15:16:13Z')]", 1683040573),
-        ("[resourceId('s', 'g', 'A.B/c/d', 'x', 'y')]", "/subscriptions/s/resourceGroups/g/providers/A.B/c/x/d/y"),
+        (
+            "[resourceId('s', 'g', 'A.B/c/d', 'x', 'y')]",
+            "/subscriptions/s/resourceGroups/g/providers/A.B/c/x/d/y",
+        ),
         ("[subscriptionResourceId('s', 'A.B/c', 'x')]", "/subscriptions/s/providers/A.B/c/x"),
         (f"[map(variables('dogs'), lambda('d', 'i', add({AGE}, lambdaVariables('i'))))]", [5, 3]),
         (f"[filter(variables('dogs'), lambda('d', less({AGE}, 3)))[0].name]", "Kira"),
         (f"[reduce(variables('dogs'), 1, lambda('t', 'd', add(lambdaVariables('t'), {AGE})))]", 8),
         (f"[sort(variables('dogs'), lambda('d', 'e', less({AGE}, lambdaVariables('e').age)))[0].age]", 2),
-        (f"[toObject(variables('dogs'), lambda('d', lambdaVariables('d').name), lambda('d', {AGE})).kira]", 2),
+        (
+            f"[toObject(variables('dogs'), lambda('d', lambdaVariables('d').name), lambda('d', {AGE})).kira]",
+            2,
+        ),
     ],
 )
 def test_an_expression_has_its_documented_value(text, expected):

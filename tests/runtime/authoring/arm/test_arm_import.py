@@ -24,7 +24,9 @@ from tests.runtime.authoring.arm.templates import (
 from tests.runtime.documents.files import files_in
 
 TEXT, SECRET = {"type": "string"}, {"type": "secureString"}
-STAGED = template(described("P", "[parameters('stage')]"), parameters={"stage": TEXT | {"defaultValue": "dev"}})
+STAGED = template(
+    described("P", "[parameters('stage')]"), parameters={"stage": TEXT | {"defaultValue": "dev"}}
+)
 DATABASE = template(
     service(
         "Sql",
@@ -65,8 +67,12 @@ def test_an_answer_beats_the_parameters_file_which_beats_the_default():
 
 
 def test_of_several_parameters_files_none_is_guessed():
-    with pytest.raises(DocumentError, match=r"a\.parameters\.dev\.json, a\.parameters\.prod\.json. Choose one"):
-        read({"a.json": STAGED} | {f"a.parameters.{each}.json": values(stage=each) for each in ("dev", "prod")})
+    with pytest.raises(
+        DocumentError, match=r"a\.parameters\.dev\.json, a\.parameters\.prod\.json. Choose one"
+    ):
+        read(
+            {"a.json": STAGED} | {f"a.parameters.{each}.json": values(stage=each) for each in ("dev", "prod")}
+        )
 
 
 def test_a_template_on_disk_uses_only_the_parameters_file_named_after_it(tmp_path):
@@ -125,7 +131,9 @@ def test_a_value_that_only_names_things_is_optional():
 
 def test_a_missing_secret_leaves_a_linked_service_unconfigured():
     bundle = read({"a.json": DATABASE, "a.parameters.json": values(connection="", password="")})
-    assert properties_in(bundle) == {"Sql": {"type": "AzureSqlDatabase", "typeProperties": {"userName": "app"}}}
+    assert properties_in(bundle) == {
+        "Sql": {"type": "AzureSqlDatabase", "typeProperties": {"userName": "app"}}
+    }
     assert bundle.unconfigured == {("linkedService", "sql"): ["connectionString", "password"]}
     assert required(bundle) == []
 
@@ -134,7 +142,9 @@ def test_a_key_that_only_azure_knows_leaves_no_half_made_connection_string():
     text = "[concat('AccountKey=', listKeys(resourceId('A.B/c', 'store'), '2020').keys[0].value)]"
     bundle = read(template(service("Lake", "AzureBlobStorage", connectionString=text)))
     assert properties_in(bundle)["Lake"]["typeProperties"] == {}
-    assert [each.name for each in bundle.questions] == ["listKeys(resourceId('A.B/c', 'store')).keys[0].value"]
+    assert [each.name for each in bundle.questions] == [
+        "listKeys(resourceId('A.B/c', 'store')).keys[0].value"
+    ]
 
 
 def test_an_unconfigured_linked_service_never_replaces_the_factorys_own(folder):
@@ -189,8 +199,13 @@ GALLERY = {
             "Files",
             {
                 "type": "Binary",
-                "linkedServiceName": {"referenceName": "[parameters('Store')]", "type": "LinkedServiceReference"},
-                "typeProperties": {"location": {"type": "[parameters('where')]", "bucket": "[parameters('s3')]"}},
+                "linkedServiceName": {
+                    "referenceName": "[parameters('Store')]",
+                    "type": "LinkedServiceReference",
+                },
+                "typeProperties": {
+                    "location": {"type": "[parameters('where')]", "bucket": "[parameters('s3')]"}
+                },
             },
         ),
         parameters={"Store": TEXT, "where": TEXT, "s3": TEXT},
@@ -203,7 +218,10 @@ GALLERY = {
                     "supportTypes": ["AmazonS3", "AzureBlobStorage"],
                     "parameterSets": [
                         {"types": ["AmazonS3"], "parameters": {"where": ["AmazonS3Location"], "s3": "b"}},
-                        {"types": ["AzureBlobStorage"], "parameters": {"where": ["AzureBlobStorageLocation"]}},
+                        {
+                            "types": ["AzureBlobStorage"],
+                            "parameters": {"where": ["AzureBlobStorageLocation"]},
+                        },
                     ],
                 }
             }
@@ -220,7 +238,9 @@ def test_a_manifest_fills_in_the_values_for_the_type_of_connection(folder):
     in_s3 = {"type": "AmazonS3Location", "bucket": "b"}
     assert imported({}) == ({"type": "AzureBlobStorageLocation"}, {"Store": "AzureBlobStorage"})
     assert imported({"Store.type": "amazons3"}) == (in_s3, {"Store": "AmazonS3"})
-    own = [{"name": name, "properties": {"type": kind}} for name, kind in [("Mine", "AmazonS3"), ("Db", "MySql")]]
+    own = [
+        {"name": name, "properties": {"type": kind}} for name, kind in [("Mine", "AmazonS3"), ("Db", "MySql")]
+    ]
     write_factory(folder.root, linkedService=own)
     assert imported({"Store": "Mine"})[0] == in_s3
     assert actions(folder, read(GALLERY, {"Store": "Mine"}, folder)) == {"Files": "add", "Mine": "keep"}
@@ -319,16 +339,25 @@ def test_damage_anywhere_in_a_template_gives_a_result_or_a_message(folder):
         yield from (None, 1, "x", [1], {"a": []}, "[createArray()]")
         for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
             for child in damaged(value[key]):
-                yield value | {key: child} if isinstance(value, dict) else [*value[:key], child, *value[key + 1 :]]
+                yield (
+                    value | {key: child}
+                    if isinstance(value, dict)
+                    else [*value[:key], child, *value[key + 1 :]]
+                )
 
     main = template(
         link("part.json", stage="x"),
-        described("L", "", copy={"name": "n", "count": 1}, condition=True, metadata={"document": {"name": "L"}}),
+        described(
+            "L", "", copy={"name": "n", "count": 1}, condition=True, metadata={"document": {"name": "L"}}
+        ),
         *DATABASE["resources"],
         parameters=DATABASE["parameters"],
         metadata={"notDeployed": [{"kind": "factory", "document": {"name": "F"}}]},
     )
-    files, outcomes = GALLERY | {"main.json": main, "part.json": STAGED, "v.json": values(password="p")}, set()
+    files, outcomes = (
+        GALLERY | {"main.json": main, "part.json": STAGED, "v.json": values(password="p")},
+        set(),
+    )
     for name in files:
         for document in damaged(files[name]):
             try:
