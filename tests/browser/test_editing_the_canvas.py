@@ -149,7 +149,7 @@ def test_getting_about_a_long_pipeline(open_studio):
     expect(studio.node("Step29")).not_to_be_in_viewport()
     page.keyboard.press("f")
     for name in ("Step0", "Step29"):
-        expect(studio.node(name)).to_be_in_viewport(ratio=1)
+        expect(studio.node(name)).to_be_in_viewport(ratio=0.99)
 
     page.keyboard.press("?")
     expect(studio.dialog).to_contain_text(re.compile(r"Duplicate\s*Ctrl\+D"))

@@ -1,17 +1,17 @@
 import { EmptyState, useComputedColorScheme } from "@mantine/core";
 import { IconDragDrop } from "@tabler/icons-react";
-import { Background, type OnConnectEnd, ReactFlow, ReactFlowProvider, useReactFlow } from "@xyflow/react";
-import { type MouseEvent, use, useMemo, useState } from "react";
+import { Background, type OnConnectEnd, ReactFlowProvider, useReactFlow } from "@xyflow/react";
+import { type MouseEvent, use, useState } from "react";
 import { shortcutOf } from "../commands/keys";
 import { EditorContext } from "../pipeline/editor";
 import type { Condition } from "../pipeline/graph";
 import { openBranch, select } from "../pipeline/place";
 import { useView } from "../pipeline/view";
-import { ActivityNode, type ActivityNodeType } from "./ActivityNode";
+import { ActivityNode } from "./ActivityNode";
 import { CanvasMenu, type MenuRequest } from "./CanvasMenu";
 import classes from "./canvas.module.css";
 import { EditCommands } from "./EditCommands";
-import type { ConditionEdge } from "./elements";
+import { Flow } from "./Flow";
 import { open } from "./opening";
 import { pointerOf, useDrops } from "./useDrops";
 import { useElements } from "./useElements";
@@ -19,14 +19,6 @@ import { useFraming } from "./useFraming";
 import { ViewControls } from "./ViewControls";
 
 const NODE_TYPES = { activity: ActivityNode };
-
-// One element, so that it sits out the frames of a drag.
-const FURNITURE = (
-  <>
-    <Background gap={20} />
-    <ViewControls />
-  </>
-);
 
 export function Canvas() {
   const { branch } = useView();
@@ -46,10 +38,6 @@ function BranchCanvas() {
   const drops = useDrops(elements.edges);
   const colorScheme = useComputedColorScheme();
   const [menu, setMenu] = useState<MenuRequest>();
-  const selectedLines = useMemo(
-    () => elements.edges.filter((edge) => edge.selected).map((edge) => edge.data),
-    [elements.edges],
-  );
   useFraming();
 
   function connect(sourceId?: string, condition?: string | null, targetId?: string) {
@@ -74,7 +62,7 @@ function BranchCanvas() {
 
   return (
     <div className={classes.canvas}>
-      <ReactFlow<ActivityNodeType, ConditionEdge>
+      <Flow
         {...elements}
         {...drops}
         aria-label="Canvas"
@@ -102,8 +90,9 @@ function BranchCanvas() {
           openMenu(event, "activity");
         }}
       >
-        {FURNITURE}
-      </ReactFlow>
+        <Background gap={20} />
+        <ViewControls />
+      </Flow>
       {!branch.activities.length && (
         <EmptyState
           className={classes.empty}
@@ -117,7 +106,7 @@ function BranchCanvas() {
       )}
       {editor && (
         <EditCommands
-          selectedLines={selectedLines}
+          selectedLines={elements.edges.filter((edge) => edge.selected).map((edge) => edge.data)}
           pointed={menu?.subject === "canvas" ? flow.screenToFlowPosition(menu) : undefined}
         />
       )}

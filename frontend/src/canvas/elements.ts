@@ -1,12 +1,20 @@
 /** A branch as React Flow's nodes and edges. */
 
 import { type Edge, MarkerType } from "@xyflow/react";
-import { type Activity, type Condition, type Link, linksIn, withDescendants } from "../pipeline/graph";
-import type { PipelineView } from "../pipeline/view";
+import type { Problem } from "../api/types";
+import {
+  type Activity,
+  type Branch,
+  type Condition,
+  type Link,
+  linksIn,
+  withDescendants,
+} from "../pipeline/graph";
 import type { ActivityNodeType } from "./ActivityNode";
 import { CONDITION_LOOKS } from "./conditions";
 import { NODE_WIDTH, nodeHeight } from "./geometry";
 import type { Marks } from "./marks";
+import type { Positions } from "./positions";
 
 /** One condition of a link. A link with several is drawn as a line from each of their handles. */
 export type ConditionEdge = Edge<Line> & { data: Line };
@@ -17,7 +25,7 @@ export const nodeId = (activity: Activity) => encodeURIComponent(activity.key);
 
 export const keyOfNode = (id: string) => decodeURIComponent(id);
 
-export function nodesOf({ branch, positions, selected, problems }: PipelineView): ActivityNodeType[] {
+export function nodesOf(branch: Branch, positions: Positions, problems: Problem[]): ActivityNodeType[] {
   const links = Map.groupBy(linksIn(branch), (link) => link.source);
   return branch.activities.map((activity) => {
     const names = withDescendants(activity).map((each) => each.name);
@@ -27,7 +35,6 @@ export function nodesOf({ branch, positions, selected, problems }: PipelineView)
       type: "activity",
       ariaLabel: activity.key,
       position: positions.get(activity.key) ?? { x: 0, y: 0 },
-      selected: selected.includes(activity),
       data: {
         activity,
         outgoing: links.get(activity)?.flatMap((link) => link.conditions) ?? [],
@@ -40,11 +47,7 @@ export function nodesOf({ branch, positions, selected, problems }: PipelineView)
   });
 }
 
-export function edgesOf(
-  { branch }: PipelineView,
-  selectedIds: ReadonlySet<string>,
-  marks: Marks,
-): ConditionEdge[] {
+export function edgesOf(branch: Branch, selectedIds: ReadonlySet<string>, marks: Marks): ConditionEdge[] {
   return linksIn(branch).flatMap((link) =>
     link.conditions.map((condition) => {
       const { label, dashes, ...look } = CONDITION_LOOKS[condition];

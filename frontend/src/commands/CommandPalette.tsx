@@ -3,8 +3,8 @@ import "@mantine/spotlight/styles.layer.css";
 import { Kbd } from "@mantine/core";
 import { Spotlight } from "@mantine/spotlight";
 import { IconSearch } from "@tabler/icons-react";
-import { useRef } from "react";
-import { type Choice, choose, useQuestion } from "./choosing";
+import { sameName } from "../json/names";
+import { answer, type Choice, choose, returnFocus, useQuestion } from "./choosing";
 import { showKeys } from "./KeyList";
 import { shortcutOf } from "./keys";
 import { COMMANDS } from "./table";
@@ -20,29 +20,22 @@ function chooseCommand() {
 }
 
 export function CommandPalette() {
-  const { prompt, choices } = useQuestion();
+  const { prompt, choices, query } = useQuestion();
   useCommand("palette", chooseCommand);
   useCommand("keys", showKeys);
 
-  // A choice runs once the palette is gone, since it may move the focus or ask a further question.
-  const chosen = useRef<Choice>(undefined);
-  function runChosen() {
-    const choice = chosen.current;
-    chosen.current = undefined;
-    setTimeout(() => choice?.run(), 20);
-  }
-
-  const actions = choices.map((choice, index) => ({
-    id: `${index}`,
-    label: choice.label,
-    description: choice.description,
-    group: choice.group,
-    leftSection: choice.icon,
-    rightSection: choice.shortcut && <Kbd size="xs">{choice.shortcut}</Kbd>,
-    onClick: () => {
-      chosen.current = choice;
-    },
-  }));
+  const isExact = ({ label }: Choice) => Number(sameName(label, query.trim()));
+  const actions = choices
+    .toSorted((one, other) => isExact(other) - isExact(one))
+    .map((choice, index) => ({
+      id: `${index}`,
+      label: choice.label,
+      description: choice.description,
+      group: choice.group,
+      leftSection: choice.icon,
+      rightSection: choice.shortcut && <Kbd size="xs">{choice.shortcut}</Kbd>,
+      onClick: () => answer(choice),
+    }));
 
   return (
     <Spotlight
@@ -51,7 +44,12 @@ export function CommandPalette() {
       limit={MOST_SHOWN}
       shortcut={null}
       nothingFound="Nothing matches."
-      onSpotlightClose={runChosen}
+      query={query}
+      onQueryChange={(typed) => useQuestion.setState({ query: typed })}
+      clearQueryOnClose={false}
+      closeOnActionTrigger={false}
+      returnFocus={false}
+      onSpotlightClose={returnFocus}
       overlayProps={{ backgroundOpacity: 0.35, blur: 0 }}
       transitionProps={{ duration: 0 }}
       attributes={{ content: { "aria-label": prompt } }}

@@ -1,6 +1,7 @@
 /** Where in a pipeline the user is. It lives in the address, so links, reloads and Back all keep it. */
 
 import { useMemo } from "react";
+import { useLocationProperty } from "wouter/use-browser-location";
 import { navigate, useQueryString } from "../shell/routes";
 import type { Branch, Graph } from "./graph";
 
@@ -58,7 +59,20 @@ export function usePlace() {
   return useMemo(() => parsePlace(queryString), [queryString]);
 }
 
-export const currentPlace = () => parsePlace(location.search);
+/** Unlike `usePlace`, this leaves its hundreds of users alone when only the selection changes. */
+export function useIterations() {
+  const queryString = useLocationProperty(() => formatPlace({ iterations: currentPlace().iterations }));
+  return useMemo(() => parsePlace(queryString).iterations, [queryString]);
+}
+
+let parsed = { queryString: "", place: parsePlace("") };
+
+/** Parsed once for each address, since every node asks. */
+export function currentPlace() {
+  const queryString = location.search;
+  if (parsed.queryString !== queryString) parsed = { queryString, place: parsePlace(queryString) };
+  return parsed.place;
+}
 
 export const placeUrl = (place: Place) => location.pathname + formatPlace(place);
 

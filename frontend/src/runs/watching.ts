@@ -5,7 +5,7 @@ import { useStore } from "zustand";
 import { useShallow } from "zustand/shallow";
 import type { Run } from "../api/types";
 import { type Activity, type Branch, containersOf } from "../pipeline/graph";
-import { usePlace } from "../pipeline/place";
+import { useIterations } from "../pipeline/place";
 import { ask, createFeed, type FeedState, follow } from "./feed";
 import { describeMoved } from "./moved";
 
@@ -16,7 +16,7 @@ export const isActive = (run: Pick<Run, "status"> | undefined) =>
 
 export function useFeed(runId: string | null) {
   const watched = useMemo(() => ({ runId, feed: createFeed() }), [runId]);
-  const { iterations } = usePlace();
+  const iterations = useIterations();
   useEffect(() => ask(watched.feed, { iterations: [...(iterations ?? [])] }), [watched, iterations]);
   useEffect(() => (watched.runId ? follow(watched.runId, watched.feed) : undefined), [watched]);
   return watched.feed;

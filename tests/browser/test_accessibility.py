@@ -1,0 +1,100 @@
+"""axe-core on the main screens, in both themes."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.shared import ROOT
+
+AXE = ROOT / "frontend/node_modules/axe-core/axe.min.js"
+SERIOUS_PROBLEMS = """async () => {
+    const { violations } = await axe.run({ resultTypes: ["violations"] });
+    return violations
+        .filter(({ impact }) => impact === "serious" || impact === "critical")
+        .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`));
+}"""
+# Colours are measured as they end up, not on their way there.
+SETTLED = """() => document.getAnimations()
+    .every((each) => each.playState !== "running" || each.effect.getTiming().iterations === Infinity)"""
+
+
+def serious_problems(page):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text(encoding="utf-8"))
+    found = []
+    for theme in ("dark", "light"):
+        page.emulate_media(color_scheme=theme)
+        page.wait_for_function(f"() => matchMedia('(prefers-color-scheme: {theme})').matches")
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        page.wait_for_function(SETTLED)
+        found += [f"{theme}: {each}" for each in page.evaluate(SERIOUS_PROBLEMS)]
+    return found
+
+
+def editing(studio):
+    page = studio.page
+    studio.open("ConvertOrders")
+    expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", "light")
+    studio.button("Properties").click()
+    yield "a pipeline"
+    studio.button("Properties").click()
+    page.keyboard.press("Control+a")
+    page.locator("[data-activity]").first.click(button="right")
+    expect(page.get_by_role("menu")).to_be_visible()
+    yield "several activities and their menu"
+    studio.menu("Deactivate…")
+    expect(studio.dialog).to_be_visible()
+    yield "the command palette"
+    studio.pick("skipped")
+    page.keyboard.press("Escape")
+    studio.add("Copy data", "Load", 300, 40)
+    studio.button("Validate").click()
+    expect(page.get_by_role("complementary", name="Validation")).to_contain_text("Load")
+    yield "an activity with problems"
+    studio.tab("Source")
+    yield "a Copy's source"
+    studio.button("Pipeline JSON").click()
+    expect(studio.field("Pipeline JSON text")).to_be_visible()
+    yield "the JSON view"
+    studio.command("Keyboard shortcuts")
+    expect(studio.dialog).to_contain_text("Duplicate")
+    yield "the list of keys"
+
+
+def running(studio):
+    page = studio.page
+    run = studio.server.api.post("/api/runs/?wait=30", json={"pipeline": "HandleFailure"}).json()
+    page.goto(f"/runs/{run['runId']}")
+    expect(studio.attempts.first).to_be_visible()
+    yield "a run"
+    studio.button("Details").or_(page.get_by_role("button", name="Details")).first.click()
+    expect(studio.dialog).to_be_visible()
+    yield "an attempt"
+    page.goto("/runs")
+    expect(page.get_by_role("link", name="HandleFailure").first).to_be_visible()
+    yield "the monitor"
+
+
+def managing(studio):
+    page = studio.page
+    studio.open()
+    yield "the start page"
+    studio.open_resource("dataset", "OrdersCsv")
+    yield "a dataset"
+    studio.open_resource("linkedService", "LocalFiles")
+    yield "a linked service"
+    studio.button("Import").click()
+    expect(studio.dialog).to_be_visible()
+    yield "importing"
+    page.context.clear_cookies()
+    page.goto("/sign-in/")
+    yield "signing in"
+
+
+@pytest.mark.skipif(not AXE.exists(), reason="the front end's packages are not installed")
+@pytest.mark.parametrize("tour", [editing, running, managing])
+def test_the_main_screens_have_no_serious_problem(studio_on, tmp_path, tour):
+    studio = studio_on(shutil.copytree(ROOT / "designer/examples/factory", tmp_path / "factory"))
+    found = [f"{screen}, {problem}" for screen in tour(studio) for problem in serious_problems(studio.page)]
+    assert not found, "\n".join(found)
