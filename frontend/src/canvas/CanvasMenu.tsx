@@ -1,4 +1,4 @@
-import { Menu } from "@mantine/core";
+import { Menu, UnstyledButton } from "@mantine/core";
 import { IconPlus, IconTrash } from "@tabler/icons-react";
 import { CommandItems, type MenuName } from "../commands/CommandItems";
 import { useEditor } from "../pipeline/editor";
@@ -24,7 +24,7 @@ export function CanvasMenu({ x, y, subject, onClose }: MenuRequest & { onClose: 
       middlewares={{ flip: true, shift: { crossAxis: true } }}
     >
       <Menu.Target>
-        <div style={{ position: "fixed", left: x, top: y }} />
+        <UnstyledButton aria-label="Actions" tabIndex={-1} pos="fixed" left={x} top={y} />
       </Menu.Target>
       <Menu.Dropdown>
         {typeof subject === "string" ? <CommandItems menu={subject} /> : <EdgeItems line={subject} />}

@@ -8,14 +8,14 @@ import { boxes } from "./positions";
 const MARGIN = 32;
 const SMALLEST_LEGIBLE_ZOOM = 0.62;
 
-/** Frames a branch when it opens, and keeps the selected activity in sight from then on. */
+/** Frames a branch when it opens, and keeps the selection in sight from then on. */
 export function useFraming() {
   const { branch, positions, selected } = useView();
   const flow = useReactFlow();
   const width = useViewportStore((state) => state.width);
   const height = useViewportStore((state) => state.height);
   const framed = useRef<{ viewport: Viewport; width: number }>(undefined);
-  const selectedKey = selected.length === 1 ? selected[0]?.key : undefined;
+  const selectedKey = selected[0]?.key;
 
   /** All of it, or where that would be too small to read, its start. */
   function opening(): Viewport {
@@ -37,6 +37,11 @@ export function useFraming() {
     };
   }
 
+  function showsOneOfSeveral(viewport: Viewport) {
+    const places = selected.flatMap(({ key }) => positions.get(key) ?? []);
+    return places.length > 1 && places.some((place) => shallow(including(place, viewport), viewport));
+  }
+
   const frame = useEffectEvent((key: string | undefined) => {
     const last = framed.current;
     const current = flow.getViewport();
@@ -45,7 +50,8 @@ export function useFraming() {
     const startsOver = !last || (last.width !== width && shallow(last.viewport, current));
     const viewport = startsOver ? opening() : current;
     // A node that the pointer is on may be about to be dragged.
-    const reveals = position && !document.querySelector(".react-flow__node:active");
+    const reveals =
+      position && !showsOneOfSeveral(viewport) && !document.querySelector(".react-flow__node:active");
     const next = reveals ? including(position, viewport) : viewport;
     framed.current = { viewport: startsOver ? next : last.viewport, width };
     if (!shallow(next, current)) flow.setViewport(next);

@@ -87,11 +87,11 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
     <>
       <Button
         variant={pane === "Validation" ? "light" : "default"}
-        aria-label="Validate"
+        title={shortcutOf("validate")}
         leftSection={<IconChecklist size={15} />}
         rightSection={
           found.length > 0 && (
-            <Badge size="xs" px={5} color={found.some(isError) ? "red.8" : "orange.9"}>
+            <Badge aria-hidden size="xs" px={5} color={found.some(isError) ? "red.9" : "#b3490a"}>
               {found.length}
             </Badge>
           )

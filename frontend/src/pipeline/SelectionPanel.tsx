@@ -1,4 +1,4 @@
-import { Button, Group, Kbd, Tabs } from "@mantine/core";
+import { Button, Group, Tabs } from "@mantine/core";
 import { ActivityIcon } from "../canvas/ActivityIcon";
 import { useMenuCommands } from "../commands/CommandItems";
 import { shortcutOf } from "../commands/keys";
@@ -17,13 +17,7 @@ export function SelectionPanel() {
     <PanelTabs label="Selection" value="selection" tabs={tab}>
       <Group gap={6} p="sm">
         {useMenuCommands("activity").map((id) => (
-          <Button
-            key={id}
-            variant="default"
-            aria-label={COMMANDS[id].label}
-            rightSection={shortcutOf(id) && <Kbd size="xs">{shortcutOf(id)}</Kbd>}
-            onClick={() => runCommand(id)}
-          >
+          <Button key={id} variant="default" title={shortcutOf(id)} onClick={() => runCommand(id)}>
             {COMMANDS[id].label}
           </Button>
         ))}

@@ -23,15 +23,15 @@ export const theme = createTheme({
     Tooltip: {
       defaultProps: { openDelay: 400, fz: "xs", events: { hover: true, focus: true, touch: false } },
     },
-    Menu: { defaultProps: { shadow: "md" } },
+    Menu: { defaultProps: { shadow: "md", withInitialFocusPlaceholder: false } },
     Modal: dialog,
     Drawer: dialog,
   },
 });
 
-/** Mantine's dimmed text is too faint to read at these sizes. */
+/** Mantine's dimmed and tinted text is too faint to read at these sizes. */
 export const cssVariables: CSSVariablesResolver = () => ({
   variables: {},
-  light: { "--mantine-color-dimmed": "#636b76" },
+  light: { "--mantine-color-dimmed": "#5c636e", "--mantine-color-indigo-light-color": "#2b3fa0" },
   dark: { "--mantine-color-dimmed": "#9b9fa8" },
 });
