@@ -42,7 +42,9 @@ class Version:
 
 def on_disk(kind: str, name: str) -> Version | None:
     found = current_factory().folder.get(kind, name)
-    return found and Version(kind, found.name, found.file, found.content, _layout_of(kind, found.name))
+    if found is None:
+        return None
+    return Version(kind, found.name, found.file, found.content, _layout_of(kind, found.name))
 
 
 def revisions_of(kind: str, name: str) -> QuerySet[Revision]:

@@ -119,7 +119,7 @@ def _instant(nanoseconds: int) -> str:
 
 
 def _resource(version: Version | None) -> Resource | None:
-    return version and Resource.parse(version.kind, version.file, version.content)
+    return Resource.parse(version.kind, version.file, version.content) if version else None
 
 
 def _text(resource: Resource | None) -> str:

@@ -170,9 +170,9 @@ class _Drawing:
         key, case = _branch_of(node, parent)
         if key == "cases":
             cases = holder["cases"] = list_at(holder, "cases")
-            holder = next((each for each in cases if _case_value(each) == case), None) or {"value": case}
-            if holder not in cases:
-                cases.append(holder)
+            if case not in map(_case_value, cases):
+                cases.append({"value": case})
+            holder = next(each for each in cases if _case_value(each) == case)
             key = "activities"
         branch: list[JsonObject] = holder.setdefault(key, [])
         return branch
