@@ -16,7 +16,9 @@ from designer.factory import current_factory
 from runtime.authoring.assisting import completing, reviewing
 from runtime.authoring.assisting.scopes import StoredScope
 from runtime.expressions import format_timestamp
-from runtime.expressions.limits import MAX_EXPRESSION_LENGTH
+
+# Compiling comes before a preview's time limit. ADF allows one expression 8,192 characters.
+LONGEST_TEXT = 100_000
 
 
 class ExpressionSite(TypedDict):
@@ -31,7 +33,7 @@ class ExpressionSite(TypedDict):
 
 
 class ExpressionText(TypedDict):
-    text: Annotated[str, Field(max_length=MAX_EXPRESSION_LENGTH)]
+    text: Annotated[str, Field(max_length=LONGEST_TEXT)]
 
 
 class PlacedExpression(ExpressionText):

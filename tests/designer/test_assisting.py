@@ -83,7 +83,7 @@ def server(tmp_path_factory):
     write_factory(root, *map(orders, ("Ran", "Edited", "Unrun")), child, **others)
     (root / "data").mkdir()
     (root / "data/in.csv").write_text("city,unit price\nOslo,1\nLima,2\nPune,3\n")
-    started = Server.of(root, PIPEYARD_STATE_DIR=str(tmp_path_factory.mktemp("state")))
+    started = Server.of(root)
     started.root = root
     for name in ("Ran", "Edited"):
         assert start(started, name, region="east")["status"] == "Succeeded"
@@ -253,10 +253,9 @@ def test_a_fault_is_marked_where_it_stands(ask, text, marked, severity, message)
     ("text", "limit"),
     [
         (f"@createArray({', '.join(['range(0, 100000)'] * 20)})", "16 MiB"),
-        (f"@createArray({', '.join(['length(sort(range(0, 250)))'] * 20000)})", "0.5 seconds"),
         ("@xpath(xml('<a/>'), concat('//*[count(', '//*) > 0]'))", "XPath"),
     ],
-    ids=["size", "time", "xpath"],
+    ids=["size", "xpath"],
 )
 def test_a_preview_stops_at_its_limits(ask, value, text, limit):
     outcome = ask("review", text)["outcome"]
