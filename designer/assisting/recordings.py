@@ -1,7 +1,6 @@
 """A run in the journal, read a few attempts at a time."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import orjson
@@ -58,15 +57,17 @@ class JournalRecording:
                 attempt = ActivityRecord(*columns)
                 self._blobs[attempt.number] = blobs
                 yield attempt
-            before, size = attempt.number, 500
+            if len(page) < size:
+                return
+            before, size = attempt.number, 1000
 
     def whole(self, attempt: ActivityRecord) -> ActivityRecord:
-        whole = replace(attempt)
-        keys = (self._blobs[attempt.number] or ",,").split(",")
-        for part, key in zip(("input", "output", "error"), keys, strict=True):
-            value = _blob(key, attempt.name) if key else getattr(attempt, part)
-            setattr(whole, part, value and bytes(value))
-        return whole
+        keys = self._blobs[attempt.number]
+        parts = zip(("input", "output", "error"), keys.split(","), strict=True) if keys else ()
+        for part, key in parts:
+            if key:
+                setattr(attempt, part, _blob(key, attempt.name))
+        return attempt
 
 
 def _blob(key: str, activity: str) -> bytes:

@@ -31,7 +31,9 @@ def test_an_expression_is_completed_checked_and_previewed_as_it_is_typed(open_st
     parameters = {"region": ("String", "west"), "key": "SecureString"}
     studio = open_studio(pipeline("P", activities, parameters, {"all": "Array", "city": "String"}))
     page, keys = studio.page, studio.page.keyboard
-    assert not page.evaluate("performance.getEntriesByType('resource').some(each => /Editor/.test(each.name))")
+    assert not page.evaluate(
+        "performance.getEntriesByType('resource').some(each => /Editor/.test(each.name))"
+    )
     studio.node("Each").dblclick(position={"x": 20, "y": 12})
     studio.select("Name")
     studio.tab("Settings")
@@ -78,9 +80,15 @@ def test_an_expression_is_completed_checked_and_previewed_as_it_is_typed(open_st
 
 
 def test_connections_have_the_editor_and_a_stale_source_is_mended(open_studio):
-    lookup = activity("Rows", "Lookup", dataset=reference("Lines", "Dataset"), source={"type": "DelimitedTextSource"})
+    lookup = activity(
+        "Rows", "Lookup", dataset=reference("Lines", "Dataset"), source={"type": "DelimitedTextSource"}
+    )
     connection = {"connectionString": "Server=@{linkedService().host}"}
-    properties = {"type": "SqlServer", "parameters": {"host": {"type": "String"}}, "typeProperties": connection}
+    properties = {
+        "type": "SqlServer",
+        "parameters": {"host": {"type": "String"}},
+        "typeProperties": connection,
+    }
     lines = dataset("Lines", "Json")
     lines["properties"]["parameters"]["file"]["defaultValue"] = "a.json"
     services = [FILES, {"name": "Sql", "properties": properties}]
@@ -99,12 +107,15 @@ def test_connections_have_the_editor_and_a_stale_source_is_mended(open_studio):
     expect(preview(studio, "File")).to_contain_text('"a.json"')
     studio.open_resource("linkedService", "Sql")
     expect(preview(studio, "Connection string")).to_contain_text("Secure.")
-    studio.field("Connection string").press("End")
-    studio.page.keyboard.type(";Password=hunter2")
-    with studio.page.expect_response("**/api/conceal/"):
-        studio.page.keyboard.press("Tab")
-    studio.wait_until(lambda: studio.saved("Sql", "linkedService")["properties"] != properties)
-    assert not [path for path, content in studio.files().items() if b"hunter2" in content]
+    studio.provokes("400")
+    studio.field("Connection string").fill("Server=@{linkedService().host};Password=hunter2")
+    studio.page.keyboard.press("Tab")
+    expect(studio.page.get_by_text("both an expression and a credential")).to_be_visible()
+    assert studio.saved("Sql", "linkedService")["properties"] == properties
+    studio.field("Connection string").fill(shop := "Server=@{linkedService().host};Database=shop")
+    studio.page.keyboard.press("Tab")
+    changed = properties | {"typeProperties": {"connectionString": expression(shop)}}
+    studio.wait_until(lambda: studio.saved("Sql", "linkedService")["properties"] == changed)
 
 
 def test_tables_and_undeclared_settings_need_no_json(open_studio):
@@ -142,7 +153,9 @@ def test_tables_and_undeclared_settings_need_no_json(open_studio):
     count = {"type": "Int32", "value": expression("@add(1, 2)")}
     assert saved["Log"]["typeProperties"]["storedProcedureParameters"] == {"Count": count}
     argument = {"name": "n", "type": "String", "direction": "Input"}
-    assert saved["Ask"]["typeProperties"]["scripts"] == [{"type": "Query", "text": "SELECT @n", "parameters": [argument]}]
+    assert saved["Ask"]["typeProperties"]["scripts"] == [
+        {"type": "Query", "text": "SELECT @n", "parameters": [argument]}
+    ]
     changed = {"parameters": {"day": {"value": "2", "type": "string"}}, "numExecutors": 16}
     assert saved["Spark"]["typeProperties"] == notebook | changed
 
@@ -150,7 +163,9 @@ def test_tables_and_undeclared_settings_need_no_json(open_studio):
 def test_a_problem_leads_to_its_very_control_and_json_edits_go_both_ways(open_studio):
     call = web("Call", headers={"Fine": "a", "Wrong": "@nope1()"}, body="@nope2()")
     call["userProperties"] = [{"name": "a", "value": "b"}, {"name": "c", "value": "@nope3()"}]
-    document = pipeline("P", [call, activity("Odd", "Unheard", depth={"of": "@nope4()"}), wait("Rest")], {"n": ("Int", "x")})
+    document = pipeline(
+        "P", [call, activity("Odd", "Unheard", depth={"of": "@nope4()"}), wait("Rest")], {"n": ("Int", "x")}
+    )
     studio = open_studio(document)
     page = studio.page
     studio.button("Validate").click()

@@ -48,7 +48,10 @@ def orders(name):
         append("Keep", "seen", "@item().city", after=["Name"]),
         wait("Rest", after=["Keep"]),
     ]
-    counting = [append("Tick", "ticks", 1), set_variable("Tock", "count", "@length(variables('ticks'))", ["Tick"])]
+    counting = [
+        append("Tick", "ticks", 1),
+        set_variable("Tock", "count", "@length(variables('ticks'))", ["Tick"]),
+    ]
     activities = [
         wait("Start"),
         activity("Rows", "Lookup", ["Start"], dataset=DATASET, firstRowOnly=False),
@@ -68,7 +71,9 @@ def orders(name):
     ]
     parameters = {"region": ("String", "west"), "size": ("Int", 1), "key": "SecureString", "day": "String"}
     variables = {"last": ("String", "none"), "token": "String", "count": "Integer"}
-    return pipeline(name, activities, parameters, variables | dict.fromkeys(("seen", "ticks", "hoard"), "Array"))
+    return pipeline(
+        name, activities, parameters, variables | dict.fromkeys(("seen", "ticks", "hoard"), "Array")
+    )
 
 
 BEFORE_END = ("Each", "Hidden", "Look", "Call", "Again", "Stash", "Hoard", "Few", "Break")
@@ -167,7 +172,11 @@ def test_items_that_would_come_out_differently_now_are_not_known(value):
 
 
 def test_without_a_run_a_variable_has_its_default_until_something_may_have_set_it(value):
-    assert [value("@variables('last')", at, "Unrun") for at in ("Start", "Name", "Keep")] == ["none", "none", "<unknown>"]
+    assert [value("@variables('last')", at, "Unrun") for at in ("Start", "Name", "Keep")] == [
+        "none",
+        "none",
+        "<unknown>",
+    ]
 
 
 def test_an_activity_added_since_the_run_sees_what_it_would_have_seen(server, value):
@@ -226,7 +235,10 @@ def test_a_dataset_reads_the_defaults_of_its_own_parameters(value, offered):
     assert value("@dataset().nope", **site) == "<invalid>"
     assert value("@pipeline().Pipeline", **site) == "<unknown>"
     assert list(offered("@dataset().", **site)) == ["file", "pin"]
-    assert {"dataset().file", "dataset", "pipeline"} & offered("@", **site).keys() == {"dataset().file", "dataset"}
+    assert {"dataset().file", "dataset", "pipeline"} & offered("@", **site).keys() == {
+        "dataset().file",
+        "dataset",
+    }
 
 
 @pytest.mark.parametrize(
@@ -298,7 +310,12 @@ def test_nothing_is_offered_in_text_or_after_a_fault(offered, text):
         ("@activity('Rows').output.", "End", ["count", "value"], ["count", "value"]),
         ("@activity('Look').output.", "End", ["exists", "size"], ["size", "exists"]),
         ("@activity('Call').output.pipelineReturnValue.", "End", ["total"], ["total"]),
-        ("@pipeline().parameters.", "End", ["region", "size", "key", "day"], ["region", "size", "key", "day"]),
+        (
+            "@pipeline().parameters.",
+            "End",
+            ["region", "size", "key", "day"],
+            ["region", "size", "key", "day"],
+        ),
         ("@activity('", "Rows", ["Start"], ["Start"]),
     ],
 )
@@ -336,5 +353,10 @@ def test_the_signature_is_that_of_the_innermost_open_call(server, text, expected
 
 
 def test_a_request_about_nothing_is_refused_with_the_cause(server):
-    reply = server.api.post("/api/expressions/review/", json={"text": "@1", "site": {"kind": "pipeline", "name": "Rann"}})
-    assert (reply.status_code, reply.json()["detail"]) == (404, 'There is no pipeline "Rann". Did you mean "Ran"?')
+    reply = server.api.post(
+        "/api/expressions/review/", json={"text": "@1", "site": {"kind": "pipeline", "name": "Rann"}}
+    )
+    assert (reply.status_code, reply.json()["detail"]) == (
+        404,
+        'There is no pipeline "Rann". Did you mean "Ran"?',
+    )

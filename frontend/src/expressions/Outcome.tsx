@@ -74,7 +74,7 @@ function Origin({ outcome, runStart, iterations }: Review) {
   const parts = [
     outcome.type,
     when ? `run of ${when}` : "from defaults",
-    iterations.length > 0 && `iteration ${iterations.map((index) => index + 1).join(", ")}`,
+    when && iterations.length > 0 && `iteration ${iterations.map((index) => index + 1).join(", ")}`,
   ];
   return <small>{parts.filter(Boolean).join(" · ")}</small>;
 }

@@ -2,6 +2,7 @@ import { NativeSelect, Text, TextInput } from "@mantine/core";
 import type { ResourceId } from "../api/types";
 import { at, type Json, objectAt, setAt, textAt } from "../json/json";
 import { unusedName } from "../json/names";
+import { UsagesButton } from "../search/UsagesButton";
 import { NameInput } from "../ui/NameInput";
 import { editorOf } from "../workspace/editing";
 import { rename } from "../workspace/history";
@@ -46,7 +47,7 @@ export function Declarations({ kind, owner, document, purpose }: Props) {
       <Rows
         noun={kind}
         items={Object.entries(declarations)}
-        columns="2fr 130px 3fr"
+        columns="2fr 130px 3fr 28px"
         headings={["Name", "Type", "Default"]}
         nameOf={([name]) => name}
         onAdd={() => editor.set([...path, unusedName(kind, Object.keys(declarations))], { type: "String" })}
@@ -80,6 +81,7 @@ export function Declarations({ kind, owner, document, purpose }: Props) {
                 />
               </Part>
             )}
+            <UsagesButton {...{ kind, name, owner }} />
           </Part>
         )}
       </Rows>

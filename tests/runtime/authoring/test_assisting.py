@@ -24,12 +24,17 @@ def reference(name, kind):
 
 def csv(name):
     location = {"type": "FileServerLocation", "fileName": f"{name}.csv"}
-    properties = {"linkedServiceName": reference("Files", "LinkedService"), "typeProperties": {"location": location}}
+    properties = {
+        "linkedServiceName": reference("Files", "LinkedService"),
+        "typeProperties": {"location": location},
+    }
     return {"name": name, "properties": {"type": "DelimitedText"} | properties}
 
 
 def paths(value, start=()):
-    children = value.items() if isinstance(value, dict) else enumerate(value[:1]) if isinstance(value, list) else ()
+    children = (
+        value.items() if isinstance(value, dict) else enumerate(value[:1]) if isinstance(value, list) else ()
+    )
     return {start}.union(*(paths(child, (*start, key)) for key, child in children))
 
 
@@ -37,7 +42,9 @@ def test_the_documented_outputs_name_what_real_runs_give(tmp_path):
     source, sink = reference("In", "Dataset"), reference("Out", "Dataset")
     database = {"linkedServiceName": reference("Sql", "LinkedService")}
     activities = [
-        activity("Copy", "Copy", beside={"inputs": [source], "outputs": [sink]}, enableSkipIncompatibleRow=True),
+        activity(
+            "Copy", "Copy", beside={"inputs": [source], "outputs": [sink]}, enableSkipIncompatibleRow=True
+        ),
         activity("Validation", "Validation", ["Copy"], dataset=sink),
         activity("Delete", "Delete", ["Validation"], dataset=sink),
         activity("Script", "Script", beside=database, scripts=[{"text": "SELECT 1 AS one"}]),
@@ -50,7 +57,11 @@ def test_the_documented_outputs_name_what_real_runs_give(tmp_path):
     (tmp_path / "data/In.csv").write_text("1,2\n")
     environment = {"linkedServices": {"Files": "data", "Sql": "duckdb:data/sql.duckdb"}}
     ran = run(
-        tmp_path, pipeline("P", activities), dataset=[csv("In"), csv("Out")], linkedService=services, environment=environment
+        tmp_path,
+        pipeline("P", activities),
+        dataset=[csv("In"), csv("Out")],
+        linkedService=services,
+        environment=environment,
     )
     snapshot = Factory.open(tmp_path).folder.snapshot()
     only_after_a_failure = paths({"errors": [{"Code": 0, "Message": ""}]})
