@@ -38,14 +38,14 @@ def limited() -> Iterator[None]:
             raise _Stopped("A preview runs no XPath with an axis, or with a path in a predicate.")
 
     current_evaluation.built = 0
-    former = sys.getprofile()
-    sys.setprofile(check)
+    former = sys.gettrace()
+    sys.settrace(check)
     try:
         yield
     except _Stopped as stop:
         raise WithheldError("unknown", str(stop)) from None
     finally:
-        sys.setprofile(former)
+        sys.settrace(former)
 
 
 def _is_unbounded(xpath: str) -> bool:

@@ -12,10 +12,10 @@ from tests.builders import activity, attempt, pipeline, run
 
 def test_an_evaluation_is_stopped_when_its_time_is_up(monkeypatch):
     monkeypatch.setattr(budget, "SECONDS", 0)
-    former = sys.getprofile()
+    former = sys.gettrace()
     with pytest.raises(WithheldError, match="takes longer"), budget.limited():
         evaluate("@union(range(0, 100000), range(0, 100000))")
-    assert sys.getprofile() is former
+    assert sys.gettrace() is former
 
 
 def reference(name, kind):
