@@ -184,8 +184,13 @@ def _parsed(table: pa.RecordBatch, decoder: json.JSONDecoder) -> Documents:
 
 def json_objects(table: pa.RecordBatch, ending: str = "") -> pa.Array:
     """The text of an object for each row."""
+    return pa.concat_arrays([pa.array([], pa.string()), *json_chunks(table, ending)])
+
+
+def json_chunks(table: pa.RecordBatch, ending: str) -> Iterable[pa.Array]:
+    """`json_objects` in pieces, which saves copying them."""
     if not table.num_columns:
-        return pa.repeat(scalar("{}" + ending), len(table))
+        return [pa.repeat(scalar("{}" + ending), len(table))]
     constants = ["{"]
     columns: list[pa.Array] = []
     for column, field in zip(table.columns, table.schema, strict=True):

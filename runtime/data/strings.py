@@ -1,7 +1,7 @@
 """Building text from Arrow strings, a whole column at a time."""
 
 from array import array
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import groupby
 from typing import Any, TypeAlias
@@ -66,14 +66,13 @@ def concatenate(parts: Iterable[Part]) -> pa.Array:
     return pc.binary_join_element_wise(*merged, scalar(""))
 
 
-def interleave(constants: list[str], columns: list[pa.Array]) -> pa.Array:
-    """Each row's values, between one more constant than there are columns. No value may be null.
+def interleave(constants: list[str], columns: list[pa.Array]) -> Iterator[pa.Array]:
+    """In chunks, each row's values between one more constant than there are columns. No value may be null.
 
     Taking the pieces in reading order lays them end to end, in half the time of `concatenate`.
     """
     fixed, width = pa.array(constants, pa.string()), len(constants) + len(columns)
     step = _PIECES_AT_ONCE // width + 1
-    chunks = []
     for start in range(0, len(columns[0]), step):
         values = [column.slice(start, step) for column in columns]
         rows = len(values[0])
@@ -82,8 +81,7 @@ def interleave(constants: list[str], columns: list[pa.Array]) -> pa.Array:
         )
         _, offsets, data = pieces.buffers()
         row_offsets = memoryview(offsets).cast("B").cast("i")[: rows * width + 1 : width].tobytes()
-        chunks.append(pa.StringArray.from_buffers(rows, pa.py_buffer(row_offsets), data))
-    return chunks[0] if len(chunks) == 1 else pa.concat_arrays([fixed[:0], *chunks])
+        yield pa.StringArray.from_buffers(rows, pa.py_buffer(row_offsets), data)
 
 
 @lru_cache(maxsize=8)

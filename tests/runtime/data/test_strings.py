@@ -17,7 +17,7 @@ def test_interleaving_keeps_each_value_in_its_row_across_chunks(monkeypatch, row
     )
     # Slices, whose values do not start with their buffers.
     columns = [pa.array(["cut", *(row[index] for row in table)])[1:] for index in range(width)]
-    joined = strings.interleave(constants, columns)
+    joined = pa.chunked_array(strings.interleave(constants, columns), pa.string())
     joined.validate(full=True)
     assert joined.to_pylist() == ["".join(map(str.__add__, constants, [*row[:width], ""])) for row in table]
 
