@@ -74,8 +74,15 @@ class _AnyDataset(Model):
     ] = Field(title="Linked service")
 
 
+class _AnyService(Model):
+    connect_via: Annotated[ResourceReference | None, Form(refers_to="integrationRuntime", dynamic=False)] = (
+        Field(default=None, title="Integration runtime", description="Used only in Azure.")
+    )
+
+
 class _AnyResource(Model):
     description: Annotated[str, Form(dynamic=False)] = Field(default="", title="Description")
+    annotations: Annotated[list[str], Form(dynamic=False)] = Field(default=[], title="Annotations")
 
 
 @cache
@@ -130,6 +137,7 @@ def describe_resource(declaration: type[Declaration]) -> ResourceType:
     fields = [
         *(service if is_dataset else ()),
         *declared(declaration, ("properties", "typeProperties"), _CONNECTION),
+        *(() if is_dataset else declared(_AnyService, ("properties",), _CONNECTION)),
         *declared(_AnyResource, ("properties",), _CONNECTION),
     ]
     properties: JsonObject = {"annotations": [], "type": declaration.__name__, "typeProperties": {}}

@@ -5,37 +5,13 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.axe import AXE, serious_problems
 from tests.shared import ROOT
-
-AXE = ROOT / "frontend/node_modules/axe-core/axe.min.js"
-SERIOUS_PROBLEMS = """async () => {
-    const { violations } = await axe.run({ resultTypes: ["violations"] });
-    return violations
-        .filter(({ impact }) => impact === "serious" || impact === "critical")
-        .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`));
-}"""
-# Colours are measured as they end up, not on their way there.
-SETTLED = """() => document.getAnimations()
-    .every((each) => each.playState !== "running" || each.effect.getTiming().iterations === Infinity)"""
-
-
-def serious_problems(page):
-    if not page.evaluate("'axe' in window"):
-        page.evaluate(AXE.read_text(encoding="utf-8"))
-    found = []
-    for theme in ("dark", "light"):
-        page.emulate_media(color_scheme=theme)
-        page.wait_for_function(f"() => matchMedia('(prefers-color-scheme: {theme})').matches")
-        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-        page.wait_for_function(SETTLED)
-        found += [f"{theme}: {each}" for each in page.evaluate(SERIOUS_PROBLEMS)]
-    return found
 
 
 def editing(studio):
     page = studio.page
     studio.open("ConvertOrders")
-    expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", "light")
     studio.button("Properties").click()
     yield "a pipeline"
     studio.button("Properties").click()
@@ -54,6 +30,8 @@ def editing(studio):
     yield "an activity with problems"
     studio.tab("Source")
     yield "a Copy's source"
+    studio.tab("User properties")
+    yield "user properties"
     studio.button("Pipeline JSON").click()
     expect(studio.field("Pipeline JSON text")).to_be_visible()
     yield "the JSON view"
@@ -68,7 +46,7 @@ def running(studio):
     page.goto(f"/runs/{run['runId']}")
     expect(studio.attempts.first).to_be_visible()
     yield "a run"
-    studio.button("Details").or_(page.get_by_role("button", name="Details")).first.click()
+    page.get_by_role("button", name="Details").first.click()
     expect(studio.dialog).to_be_visible()
     yield "an attempt"
     page.goto("/runs")
@@ -84,6 +62,12 @@ def managing(studio):
     yield "a dataset"
     studio.open_resource("linkedService", "LocalFiles")
     yield "a linked service"
+    for tab in ("Search", "Problems"):
+        studio.tab(tab)
+        yield tab
+    page.goto("/global-parameters")
+    expect(page.get_by_role("heading", name="Global parameters")).to_be_visible()
+    yield "global parameters"
     studio.button("Import").click()
     expect(studio.dialog).to_be_visible()
     yield "importing"

@@ -160,3 +160,18 @@ def test_getting_about_a_long_pipeline(open_studio):
 
     page.goto("/pipelines/P?field=properties.variables.x")
     expect(page.get_by_role("tab", name="Variables")).to_have_attribute("aria-selected", "true")
+    page.goto("/pipelines/P?field=properties.description")
+    expect(page.get_by_role("complementary", name="Properties")).to_be_visible()
+    expect(studio.canvas).to_be_visible()
+
+
+def test_a_crowded_canvas_draws_what_is_in_sight_and_still_reaches_the_rest(open_studio):
+    steps = [wait(f"Step{n}", after=[f"Step{n - 1}"] if n % 13 else []) for n in range(130)]
+    studio = open_studio(pipeline("P", steps), limits="relaxed")
+    expect(studio.node("Step129")).to_have_count(0)
+    studio.page.keyboard.press("g")
+    studio.pick("Step129")
+    expect(studio.node("Step129").get_by_text("Step129")).to_be_in_viewport()
+    studio.page.keyboard.press("f")
+    expect(studio.page.locator("[data-activity]")).to_have_count(130)
+    expect(studio.page.locator("[data-condition]")).to_have_count(120)

@@ -23,9 +23,10 @@ export function PanelTabs({ label, value, onChange, tabs, children }: Props) {
       onChange={(tab) => tab && onChange?.(tab)}
     >
       <Tabs.List px={8}>{tabs}</Tabs.List>
-      <Tabs.Panel key={value} value={value} className={classes.content}>
+      {/* Tabs.Panel would make an id of the tab's name, which may have a space in it. */}
+      <div key={value} role="tabpanel" aria-label={value} className={classes.content}>
         {children}
-      </Tabs.Panel>
+      </div>
     </Tabs>
   );
 }

@@ -1,10 +1,10 @@
 import { Badge, Button } from "@mantine/core";
-import { IconAdjustmentsHorizontal, IconBraces, IconChecklist } from "@tabler/icons-react";
+import { IconAdjustmentsHorizontal, IconBraces, IconChecklist, IconHistory } from "@tabler/icons-react";
 import { useEffect, useMemo } from "react";
 import { create } from "zustand";
 import { Palette } from "../canvas/Palette";
 import { shortcutOf } from "../commands/keys";
-import { useCommand } from "../commands/useCommand";
+import { runCommand, useCommand } from "../commands/useCommand";
 import { JsonEditor } from "../json/JsonEditor";
 import { at } from "../json/json";
 import { isError } from "../problems/ProblemIcon";
@@ -65,7 +65,9 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
 
   const seeksProperty = /^properties\.(description|folder|annotations)\b/.test(view.place.field ?? "");
   useEffect(() => {
-    if (seeksProperty) setPane("Properties");
+    if (!seeksProperty) return;
+    setPane("Properties");
+    adjustPlace({ view: undefined });
   }, [seeksProperty]);
 
   function validate() {
@@ -101,6 +103,12 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
         Validate
       </Button>
       <DebugButton onStarted={showRun} onInvalid={() => setPane("Validation")} />
+      <IconButton
+        label="History"
+        icon={IconHistory}
+        shortcut={shortcutOf("history")}
+        onClick={() => runCommand("history")}
+      />
       <ExportMenu pipeline={name} />
       <IconButton
         label="Pipeline JSON"
@@ -128,6 +136,7 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
       label="Pipeline JSON text"
       documentId={`pipeline/${name}`}
       value={draft}
+      problems={problems}
       onChange={(document) => editor.set([], document)}
     />
   );

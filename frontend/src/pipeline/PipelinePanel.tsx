@@ -4,6 +4,7 @@ import { useState } from "react";
 import { ActivityForm } from "../forms/ActivityForm";
 import { Declarations } from "../forms/Declarations";
 import { PipelineSettings } from "../forms/PipelineSettings";
+import { useSoughtTab } from "../forms/useSoughtTab";
 import { Output } from "../runs/Output";
 import type { Activity } from "./graph";
 import { PanelTabs } from "./PanelTabs";
@@ -12,11 +13,6 @@ import { SelectionPanel } from "./SelectionPanel";
 import { useView } from "./view";
 
 const TABS = ["Parameters", "Variables", "Settings", "Output"];
-const TAB_BY_FIELD = new Map([
-  ["parameters", "Parameters"],
-  ["variables", "Variables"],
-  ["concurrency", "Settings"],
-]);
 
 /** Lasts through a rename, which keeps the path, and through a removal further up, which keeps the name. */
 function useFormKey(activity?: Activity) {
@@ -29,7 +25,7 @@ function useFormKey(activity?: Activity) {
 
 /** The selected activity's form, or else the pipeline's own tabs. A new run brings Output forward. */
 export function PipelinePanel({ runId }: { runId: string | null }) {
-  const { name, document, selected, place } = useView();
+  const { name, document, selected } = useView();
   const declared = { owner: { kind: "pipeline", name }, document };
   const [choice, setChoice] = useState({ tab: runId ? "Output" : "Parameters", runId });
   const [activityTab, setActivityTab] = useState("");
@@ -37,7 +33,7 @@ export function PipelinePanel({ runId }: { runId: string | null }) {
 
   const [activity, ...others] = selected;
   const formKey = useFormKey(activity);
-  const soughtTab = !activity && TAB_BY_FIELD.get(place.field?.split(".")[1] ?? "");
+  const soughtTab = useSoughtTab();
   if (soughtTab && soughtTab !== tab) setChoice({ tab: soughtTab, runId });
 
   if (others.length) return <SelectionPanel />;

@@ -57,7 +57,13 @@ export function paste({ name, branch, positions }: PipelineView, copied: JsonObj
       { replace: true },
     );
     if (refusal) {
-      const misfit = { activities: activities as JsonObject[], position: spots[0], reason: refusal };
+      const misfit = {
+        activities: activities as JsonObject[],
+        declared,
+        position: spots[0],
+        positions,
+        reason: refusal,
+      };
       return offerExtraction({ pipeline: name, into: branch, ...misfit });
     }
     for (const [section, added] of Object.entries(declared)) {

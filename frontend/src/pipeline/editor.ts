@@ -69,7 +69,14 @@ export function createEditor({ name, graph, branch, positions, selected }: Pipel
       const reason = refusalIn(into, type);
       if (reason) {
         const spot = into === branch ? position : undefined;
-        return offerExtraction({ pipeline: name, into, activities: [definition], position: spot, reason });
+        return offerExtraction({
+          pipeline: name,
+          into,
+          activities: [definition],
+          position: spot,
+          positions,
+          reason,
+        });
       }
       const addition = inDocument((document) => {
         const path = [...into.path, listAt(document, into.path).length];
