@@ -7,12 +7,18 @@ import { RefactorForm } from "./RefactorForm";
 import type { Subject } from "./subject";
 
 export function RunWhenAnyForm({ subject, activity }: { subject: Subject; activity: Activity }) {
+  const links = linksIn(activity.parent);
   const [anyOf, setAnyOf] = useState(() => {
-    const links = linksIn(activity.parent).filter(({ target }) => target === activity);
-    return new Map<string, string[]>(links.map(({ source, conditions }) => [source.name, conditions]));
+    // Skip edges are usually those of an earlier gate.
+    const own = links.filter(
+      ({ target, conditions }) => target === activity && !conditions.includes("Skipped"),
+    );
+    return new Map<string, string[]>(own.map(({ source, conditions }) => [source.name, conditions]));
   });
   const [keepFailures, setKeepFailures] = useState(true);
-  const others = activity.parent.activities.filter((each) => each !== activity && each.key === each.name);
+  const later = new Set([activity]);
+  for (const each of later) for (const { source, target } of links) if (source === each) later.add(target);
+  const others = activity.parent.activities.filter((each) => !later.has(each) && each.key === each.name);
 
   return (
     <RefactorForm
@@ -25,6 +31,7 @@ export function RunWhenAnyForm({ subject, activity }: { subject: Subject; activi
       <MultiSelect
         searchable
         hidePickedOptions
+        openOnFocus={false}
         label="Activities"
         description="A dependency that is left out here must still be met."
         nothingFoundMessage="No other activity here"

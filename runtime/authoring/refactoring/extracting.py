@@ -106,7 +106,7 @@ def _taking_back(enclosure: Enclosure, returns: Returns) -> list[Node]:
     for node in added:
         writing.depend(node, {call: SUCCEEDED | FAILED})
     for dependant in enclosure.dependants:
-        writing.depend(dependant, dict.fromkeys(added, ANY_OUTCOME))
+        writing.depend(dependant, dict.fromkeys(added, enclosure.after.graph[dependant][call] | SUCCEEDED))
     if added and not enclosure.dependants:
         added.append(writing.witness(draft.invent(f"No failure in {call.name}"), [call]))
     draft.canvas.insert(added, [call], after=True)

@@ -13,8 +13,11 @@ from runtime.authoring.refactoring.draft import Draft, Refactoring, Selection
 from runtime.authoring.refactoring.outcomes import endings
 from runtime.authoring.refactoring.refusal import RefusalError, listed
 from runtime.authoring.refactoring.wrapping import forbidding, wrap
+from runtime.documents.lenient import text_at
 from runtime.documents.pipelines import CONDITIONS, Node
 from runtime.expressions import ExpressionError, compile_expression
+
+_EITHER_WAY = ", 0, 0)"
 
 
 def run_when_any(
@@ -23,12 +26,15 @@ def run_when_any(
     """`any_of` gives conditions by activity. The other dependencies must still all be met."""
     draft = Draft(selection)
     gated = _only_member(draft)
-    if unknown := [each for conditions in any_of.values() for each in conditions if each not in CONDITIONS]:
+    if unknown := [each for chosen in any_of.values() for each in chosen if each not in CONDITIONS]:
         raise RefusalError(f'"{unknown[0]}" is none of {", ".join(CONDITIONS)}.')
-    wanted = {draft.require(name): endings(conditions) for name, conditions in any_of.items()}
+    wanted = {draft.require(name): endings(chosen) for name, chosen in any_of.items()}
     if len(wanted) < 2:
         raise RefusalError("Choose two or more activities. For one, an ordinary dependency will do.")
+    conditions = _conditions_on(draft, gated)
     for upstream, allowed in wanted.items():
+        if upstream in conditions or upstream in conditions.values():
+            raise RefusalError(f'"{upstream.name}" is part of the condition on "{gated.name}". Leave it out.')
         if upstream not in draft.siblings:
             raise RefusalError(f'"{upstream.name}" is in another container. Choose activities of one canvas.')
         if upstream is gated or gated in draft.outcomes_around(gated).ancestors[upstream]:
@@ -45,8 +51,10 @@ def run_when_any(
         f'Does nothing. It runs if no condition of "{gated.name}" is met, which runs if this is skipped.',
         {upstream: ANY_OUTCOME - allowed for upstream, allowed in wanted.items()},
     )
-    # The direct edges stay, so that the leaf rule still finds a failure behind a shut gate.
-    writing.depend(gated, dict.fromkeys(wanted, ANY_OUTCOME) | {none: SKIPPED})
+    # The leaf rule must find a failure behind a shut gate: through the witness below, or else by direct edges.
+    direct = frozenset[str]() if keep_failures else ANY_OUTCOME
+    for node in (gated, *conditions.values()):
+        writing.depend(node, dict.fromkeys(wanted, direct) | {none: SKIPPED})
     added = [none]
     notes = [
         f'"{gated.name}" waits for {listed(wanted)} to end, and runs if any ends as chosen. '
@@ -59,7 +67,7 @@ def run_when_any(
             f'Adds "{added[1].name}", another, through which their failures reach the run\'s status.'
         )
     draft.splice(added, keep=True)
-    draft.canvas.insert([none], [gated], after=False)
+    draft.canvas.insert([none], [gated, *conditions.values()], after=False)
     draft.canvas.lower(none)
     for witness in added[1:]:
         draft.canvas.add_below(witness, none)
@@ -84,7 +92,7 @@ def run_only_if(selection: Selection, condition: str) -> Refactoring:
         f'Runs in place of "{gated.name}", so that a false condition does not fail the run. '
         "It evaluates the condition again, so that a wrong one does.",
         {gate: FAILED},
-        writing.expression(f"@if({test}, 0, 0)"),
+        writing.expression(f"@if({test}{_EITHER_WAY}"),
     )
     writing.depend(gated, {shut: SKIPPED})
     draft.splice([gate, shut], keep=True)
@@ -105,6 +113,18 @@ def _only_member(draft: Draft) -> Node:
             "A gate is for one activity. Select the first, and what follows is skipped with it."
         )
     return draft.members[0]
+
+
+def _conditions_on(draft: Draft, gated: Node) -> dict[Node, Node]:
+    """For each "only if" that it has, the test by the activity that catches it. A test must start when it would."""
+    graph = draft.outcomes_around(gated).graph
+    return {
+        shut: next(iter(graph[shut]))
+        for shut, allowed in graph[gated].items()
+        if allowed == SKIPPED
+        and list(graph[shut].values()) == [FAILED]
+        and text_at(shut.properties, "waitTimeInSeconds", "value").endswith(_EITHER_WAY)
+    }
 
 
 def _bare(condition: str) -> str:

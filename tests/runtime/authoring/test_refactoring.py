@@ -199,6 +199,24 @@ def test_one_handler_for_either_failure(tmp_path, keep, status):
     assert (run["status"], statuses(run)["Alert"]) == (status, "Succeeded")
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_both_gates_hold_in_either_order(tmp_path, step):
+    activities = [wait("A"), fail("B"), wait("X", after=["A", "B"]), wait("Y", after=["X"])]
+    shop = Shop(tmp_path, activities, parameters={"go": "Bool"})
+    for gate in [only_if("@pipeline().parameters.go"), any_of(A=["Succeeded"], B=["Succeeded"])][::step]:
+        shop.accept(gate(shop.select("X")))
+    assert [statuses(shop.run(go=go))["Y"] for go in (True, False)] == ["Succeeded", "Skipped"]
+
+
+def test_what_is_added_draws_no_advice(tmp_path):
+    last = set_variable("Y", "v", "@activity('X').Status", ["X"])
+    shop = Shop(tmp_path, [wait("A"), wait("B"), wait("X", after=["A", "B"]), last, wait("Z", after=["Y"])])
+    shop.accept(any_of(A=["Succeeded"], B=["Succeeded"])(shop.select("X")))
+    shop.accept(run_only_if(shop.select("X"), "@true"))
+    shop.accept(extract(shop.select("Y"), "Child"))
+    assert [str(each) for each in Factory.open(tmp_path).validate()] == []
+
+
 def wrapping(type_="IfCondition", **options):
     return lambda selection: wrap(selection, type_, **options)
 

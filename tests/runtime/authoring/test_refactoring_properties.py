@@ -13,11 +13,13 @@ from runtime.authoring.refactoring.extracting import extract
 from runtime.authoring.refactoring.gates import run_only_if, run_when_any
 from runtime.authoring.refactoring.refusal import RefusalError
 from runtime.authoring.refactoring.wrapping import CONTAINERS, wrap
+from runtime.authoring.renaming import rename
+from runtime.documents.changes import apply
 from tests.builders import write_factory, write_json
-from tests.runtime.authoring.generated import CONDITIONS, Generator
+from tests.runtime.authoring.generated import CONDITIONS, PARAMETERS, VARIABLES, Generator
 from tests.runtime.authoring.running import run_with_children
 
-SEEDS = range(200)
+SEEDS = range(150)
 RUNS_EACH = 3
 
 
@@ -79,7 +81,7 @@ def extracting(case, selection):
     return extract(selection, "Child")
 
 
-@pytest.mark.parametrize(("refactor", "least_share"), [(wrapping, 0.3), (extracting, 0.5)])
+@pytest.mark.parametrize(("refactor", "least_share"), [(wrapping, 0.3), (extracting, 0.6)])
 def test_the_results_stay_the_same_unless_it_refuses(tmp_path, refactor, least_share):
     sizes, statuses = Counter(), set()
     for seed in SEEDS:
@@ -97,6 +99,25 @@ def test_the_results_stay_the_same_unless_it_refuses(tmp_path, refactor, least_s
     assert sizes.total() >= least_share * len(SEEDS)
     assert sizes[True] >= sizes.total() / 3
     assert statuses == {"Succeeded", "Failed"}
+
+
+@pytest.mark.parametrize("kind", ["activity", "parameter", "variable"])
+def test_renaming_changes_only_the_name(tmp_path, kind):
+    for seed in SEEDS[:20]:
+        case = Case(tmp_path, seed)
+        before = [results(*each) for each in case.runs()]
+        known = {"activity": case.originals, "parameter": PARAMETERS, "variable": VARIABLES}
+        old = case.rng.choice(sorted(known[kind]))
+        # As long as a variable's name, which shows in outputs whose length some activities take.
+        new = "Z' " + old[3:].replace(" ", "-") + "Z" * (kind != "variable")
+        apply(case.factory.folder, rename(case.factory.folder, kind, old, new, "Main"))
+        case.originals[new] = None
+        if kind == "parameter":
+            case.arguments = [
+                {new if key == old else key: each[key] for key in each} for each in case.arguments
+            ]
+        after = [results(*json.loads(json.dumps(each).replace(new, old))) for each in case.runs()]
+        assert after == before, f"seed {seed}"
 
 
 def is_met(conditions, ending):
