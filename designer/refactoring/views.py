@@ -78,5 +78,7 @@ def _reply(sent: shapes.Selected, refactor: Callable[[], Refactoring]) -> Respon
         if not sent.get("preview"):
             raise
         return Response({**reply, "refusal": str(error)})
-    applied = {} if sent.get("preview") else applying.apply(refactoring.changes)
-    return Response({**reply, **applied, "focus": refactoring.focus, "notes": refactoring.notes})
+    described = {**reply, "focus": refactoring.focus, "notes": refactoring.notes}
+    return Response(
+        described if sent.get("preview") else {**described, **applying.apply(refactoring.changes)}
+    )

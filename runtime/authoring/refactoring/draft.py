@@ -22,7 +22,7 @@ from runtime.documents.lenient import at, list_at, object_at, replaced
 from runtime.documents.pipelines import Node, top_level, walk
 from runtime.documents.resources import LAYOUT, Resource
 from runtime.documents.snapshot import MissingResourceError
-from runtime.expressions import JsonObject, JsonPath, suggest
+from runtime.expressions import Json, JsonObject, JsonPath, suggest
 
 
 @dataclass(frozen=True)
@@ -180,7 +180,7 @@ def _pipeline(file: str, document: JsonObject) -> Resource:
     return Resource("pipeline", file, b"", document)
 
 
-def _with_new(document: JsonObject, selection: Selection) -> JsonObject:
+def _with_new(document: Json, selection: Selection) -> Json:
     if not selection.new:
         return document
     path = selection.into

@@ -1,5 +1,7 @@
 """Moving a selection to a new pipeline, which an Execute Pipeline runs in its place."""
 
+from collections.abc import Collection
+
 from runtime.authoring.checks.flow import ANY_OUTCOME, FAILED, SUCCEEDED
 from runtime.authoring.refactoring import writing
 from runtime.authoring.refactoring.draft import Child, Draft, Refactoring, Selection
@@ -43,7 +45,7 @@ def extract(selection: Selection, name: str) -> Refactoring:
     local = [each.name for each in variables if each.written and not each.returned]
     for each in local:
         del draft.pipeline.properties["variables"][each]
-    lists = {
+    lists: dict[str, Collection[str]] = {
         "Passes as parameters": arguments.passed,
         "Gives back": returns.sources,
         "Moves the variables": local,
@@ -122,9 +124,9 @@ def _setting(name: str, variable: str, source: str) -> Node:
 
 
 def _check_movable(draft: Draft) -> None:
-    for node in filter(sets_return_value, draft.inside):
+    if setter := next(filter(sets_return_value, draft.inside), None):
         raise RefusalError(
-            f'"{node.name}" sets what this pipeline returns, which a child cannot. Leave it out.'
+            f'"{setter.name}" sets what this pipeline returns, which a child cannot. Leave it out.'
         )
     for reference in draft.pipeline.references:
         node, used = owner(draft.pipeline, reference.path), draft.snapshot.get(reference.kind, reference.name)

@@ -42,7 +42,7 @@ def wrap(selection: Selection, type_: str, name: str = "", expression: str = "")
         raise RefusalError(f'"{type_}" is none of {", ".join(each.type for each in CONTAINERS)}.')
     draft = Draft(selection)
     _check_nesting(draft, container)
-    fields = {container.key: writing.expression(expression or container.once)}
+    fields: JsonObject = {container.key: writing.expression(expression or container.once)}
     if container.type == "ForEach":
         # Items that run at once would share the variables.
         fields |= {"isSequential": any(map(variable_written_by, draft.inside))}
@@ -51,7 +51,8 @@ def wrap(selection: Selection, type_: str, name: str = "", expression: str = "")
     shell = writing.activity(name, container.type, **fields)
     later_reads = Enclosure(draft, shell).later_reads()
     if repeats(shell) == "per item":
-        for use, target in later_reads:
+        if later_reads:
+            use, target = later_reads[0]
             raise RefusalError(
                 f'"{use.node.name}" reads "{target.name}", and nothing outside a ForEach can read what is in it. '
                 f'Select "{use.node.name}" too, or pass the value through a variable.'

@@ -160,7 +160,8 @@ def write_flows(root, key="folder", login="user", stage="stage"):
         "linkedServiceParameters": {"out": {"linkedService": {login: "me"}}},
     }
     shown = {
-        "userProperties": [{"name": "stage", "value": f"on @{{pipeline().globalParameters['{stage}']}}"}]
+        "externalReferences": {"connection": f"@pipeline().globalParameters.{stage}"},
+        "userProperties": [{"name": "stage", "value": f"on @{{pipeline().globalParameters['{stage}']}}"}],
     }
     return write_factory(
         root,
