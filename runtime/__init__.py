@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 from runtime.expressions import ExpressionError, evaluate
 
 if TYPE_CHECKING:
-    from runtime.factory import Factory, StartError
+    from runtime.factory import Factory
+    from runtime.launch import StartError
 
 __all__ = ["ExpressionError", "Factory", "StartError", "evaluate"]
 

@@ -5,14 +5,19 @@ from typing import Literal
 
 from runtime.access.secrets import MASK
 from runtime.activities import REGISTRY
+from runtime.authoring.assisting.scopes import StoredScope
+from runtime.authoring.assisting.sites import declaration_of
 from runtime.documents.lenient import object_at, replaced
 from runtime.documents.pipelines import Node, top_level, walk
 from runtime.documents.resources import Resource
 from runtime.engine.plan import plan
 from runtime.engine.records import RunRecord
 from runtime.engine.rerun import Load, Rerun
-from runtime.expressions import JsonObject, Scope, suggest
-from runtime.factory import Factory, Launch, StartError
+from runtime.engine.results import NO_ITEM
+from runtime.engine.steering import Excerpt
+from runtime.expressions import ExpressionError, JsonObject, compile_expression, find_expressions, suggest
+from runtime.factory import Factory
+from runtime.launch import Launch, StartError
 
 RerunFrom = Literal["start", "failure", "activity"]
 
@@ -39,15 +44,32 @@ def until(launch: Launch, name: str) -> Launch:
         raise StartError(f'"{node.name}" is inside "{node.parent.name}". Put a breakpoint on it instead.')
     steps = plan(launch.pipeline, REGISTRY).steps
     last = next(step for step in steps if step.key == name.lower())
-    return _with_only(
-        launch, [step.node.definition for step in steps if step is last or step.key in last.ancestors]
+    kept = [step.node.definition for step in steps if step is last or step.key in last.ancestors]
+    return _with_only(launch, kept, Excerpt("until", node.name))
+
+
+def alone(launch: Launch, name: str, earlier: StoredScope) -> Launch:
+    """Only this activity, active or not, on what an earlier run had in its place."""
+    node = _find(launch.pipeline, name)
+    inside = {each.name.lower() for each in walk([node])}
+    reads = [read for _, text in find_expressions(node.definition) for read in compile_expression(text).reads]
+    if computed := next(
+        (read for read in reads if read.kind in ("activity", "variable") and not read.name), None
+    ):
+        raise StartError(f'"{node.name}" cannot run alone, as {computed.source} has a computed name.')
+    named = {(read.kind, read.name.lower()) for read in reads if read.name}
+    has_item = any(read.kind == "item" for read in reads) and any(
+        declaration_of(each).repeats == "per item" for each in node.containers()
     )
-
-
-def alone(launch: Launch, name: str, upstream: Scope) -> Launch:
-    """Only this activity, active or not. What it reads of others comes from `upstream`."""
-    definition = _find(launch.pipeline, name).definition | {"dependsOn": [], "state": "Active"}
-    return replace(_with_only(launch, [definition]), steering=replace(launch.steering, upstream=upstream))
+    try:
+        results = {
+            key: earlier.activity(key) for kind, key in named if kind == "activity" and key not in inside
+        }
+        variables = {key: earlier.variable(key) for kind, key in named if kind == "variable"}
+        excerpt = Excerpt("alone", node.name, results, variables, earlier.item() if has_item else NO_ITEM)
+    except ExpressionError as error:
+        raise StartError(f'"{node.name}" cannot run alone. {error}') from None
+    return _with_only(launch, [node.definition | {"dependsOn": [], "state": "Active"}], excerpt)
 
 
 def again(factory: Factory, earlier: RunRecord, given: JsonObject) -> Launch:
@@ -70,15 +92,17 @@ def rerun(
 ) -> Launch:
     if earlier.end is None:
         raise StartError("The run has not ended. Cancel it first, or wait for it.")
+    if earlier.part == "alone":
+        raise StartError(f'Only "{earlier.part_activity}" ran. Run it alone again, or rerun a whole run.')
+    if earlier.part_activity:
+        launch = until(launch, earlier.part_activity)
     if start == "start":
         # As in Azure, other parameters make it a run in its own right.
         is_same = launch.arguments.shown() == earlier.parameters
         return replace(launch, steering=replace(launch.steering, rerun=Rerun(earlier) if is_same else None))
     start_at = _find(launch.pipeline, activity).name if start == "activity" else None
     recorded = Rerun.partial(earlier.id, load, start_at)
-    if not repeat_writes and (
-        names := sorted(set(recorded.secure_writes(REGISTRY, launch.steering.pins or ())))
-    ):
+    if not repeat_writes and (names := sorted(set(recorded.secure_writes(REGISTRY, launch.steering.pins)))):
         raise RepeatedWritesError(names)
     return replace(launch, steering=replace(launch.steering, rerun=recorded))
 
@@ -91,6 +115,7 @@ def _find(pipeline: Resource, name: str) -> Node:
     raise StartError(f'The pipeline "{pipeline.name}" has no activity "{name}".{hint}')
 
 
-def _with_only(launch: Launch, activities: list[JsonObject]) -> Launch:
+def _with_only(launch: Launch, activities: list[JsonObject], excerpt: Excerpt) -> Launch:
     document = replaced(launch.pipeline.document, ("properties", "activities"), activities)
-    return replace(launch, pipeline=replace(launch.pipeline, document=document))
+    pipeline = replace(launch.pipeline, document=document)
+    return replace(launch, pipeline=pipeline, steering=replace(launch.steering, excerpt=excerpt))

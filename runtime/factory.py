@@ -1,54 +1,28 @@
-"""Running a factory's pipelines from Python."""
+"""Running a factory's pipelines and tests from Python."""
 
-import asyncio
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from contextlib import ExitStack, suppress
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from runtime.access.permissions import Permissions
 from runtime.activities import REGISTRY
 from runtime.authoring.importing import open_folder
 from runtime.authoring.problems import Problem
-from runtime.authoring.validation import problems_for, validate
-from runtime.documents.folder import Folder
-from runtime.documents.resources import Resource
-from runtime.documents.snapshot import Snapshot
+from runtime.authoring.validation import validate
+from runtime.documents.folder import Folder, usual_file
+from runtime.documents.lenient import text_at
+from runtime.documents.names import file_name_fault
+from runtime.documents.resources import TEST, BrokenFile
 from runtime.documents.text import DocumentError
-from runtime.engine.arguments import ArgumentError, Arguments
 from runtime.engine.engine import Engine
 from runtime.engine.ports import MemoryJournal
-from runtime.engine.records import ActivityRun, Run
-from runtime.engine.run import Run as LiveRun
-from runtime.engine.steering import Steering
-from runtime.expressions import JsonObject
+from runtime.expressions import JsonObject, suggest
+from runtime.launch import Launch, RunWithActivities, StartError, run_apart, with_activities
 
-
-class StartError(Exception):
-    """The run could not start, and nothing has happened."""
-
-    def __init__(self, message: str, problems: Iterable[Problem] = ()) -> None:
-        super().__init__(message)
-        self.problems = list(problems)
-
-
-class RunWithActivities(Run):
-    activityRuns: list[ActivityRun]  # noqa: N815 - a JSON key
-
-
-@dataclass(frozen=True)
-class Launch:
-    """A run that has been checked and can start."""
-
-    snapshot: Snapshot
-    pipeline: Resource
-    arguments: Arguments
-    steering: Steering = field(default_factory=Steering)
-
-    def start(self, engine: Engine) -> LiveRun:
-        return engine.start(self.snapshot, self.pipeline, self.arguments, self.steering)
+if TYPE_CHECKING:
+    from runtime.testing.trial import Verdict
 
 
 class Factory:
@@ -79,35 +53,43 @@ class Factory:
 
     def prepare(self, name: str, parameters: JsonObject) -> Launch:
         try:
-            snapshot = self.folder.snapshot_for(name, self.environment)
-            pipeline = snapshot.require("pipeline", name)
-            if errors := [each for each in problems_for(snapshot, name) if each.severity == "error"]:
-                listed = "".join(f"\n{error}" for error in errors)
-                raise StartError(f'The pipeline "{pipeline.name}" has errors.{listed}', errors)
-            return Launch(snapshot, pipeline, Arguments.typed_in(pipeline, parameters))
-        except (DocumentError, ArgumentError) as error:
+            return Launch.checked(self.folder.snapshot_for(name, self.environment), name, parameters)
+        except DocumentError as error:
             raise StartError(str(error)) from None
 
     def run(self, name: str, parameters: JsonObject | None = None) -> RunWithActivities:
         """Run a pipeline, and any that it starts, to the end. Nothing is stored."""
-        running = self._run(self.prepare(name, parameters or {}))
+        return run_apart(self._run(self.prepare(name, parameters or {})))
+
+    def tests(self) -> list[str]:
+        """The names of the tests in `.pipeyard/tests/`."""
+        return sorted(path.stem for path in self.folder.root.glob(usual_file(TEST, "*")))
+
+    def test(self, test: str | JsonObject) -> "Verdict":
+        """Run a test, given its name or what its file would hold."""
+        from runtime.testing.trial import Verdict, run_test
+
+        if not isinstance(test, str):
+            return run_test(self.folder, self.environment, "", test)
         try:
-            asyncio.get_running_loop()
-        except RuntimeError:
-            pass
-        else:
-            # A notebook's own loop is running, and loops do not nest.
-            with ThreadPoolExecutor(1) as thread:
-                return thread.submit(asyncio.run, running).result()
-        return asyncio.run(running)
+            return run_test(self.folder, self.environment, test, self._test_named(test))
+        except DocumentError as error:
+            return Verdict(test, error=str(BrokenFile(usual_file(TEST, test), error.line, str(error))))
+
+    def tested_by(self, test: str) -> str:
+        """The name of a test's pipeline, or nothing if its file cannot be read."""
+        with suppress(DocumentError):
+            return text_at(self._test_named(test), "pipeline")
+        return ""
+
+    def _test_named(self, name: str) -> JsonObject:
+        if found := not file_name_fault(name) and self.folder.load(TEST, usual_file(TEST, name)):
+            return found.document
+        raise DocumentError(f"There is no such file.{suggest(name, self.tests())}")
 
     async def _run(self, launch: Launch) -> RunWithActivities:
         journal = MemoryJournal()
         engine = Engine(REGISTRY, journal, self.permissions)
         record = launch.start(engine).record
         await engine.idle()
-        attempts = sorted(journal.attempts[record.id].items())
-        return {
-            **record.to_json(),
-            "activityRuns": [each.to_json(record.pipeline_name) for _, each in attempts],
-        }
+        return with_activities(record, journal)

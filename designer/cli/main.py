@@ -109,6 +109,23 @@ def validate(folder: Factory, env: Environment = None, as_json: AsJson = False) 
     raise typer.Exit(FAILED if errors else 0)
 
 
+@app.command("test")
+def run_tests(
+    folder: FactoryFolder,
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, all.")] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+    env: Environment = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run the tests in .pipeyard/tests/, and report what they covered."""
+    with refusing(as_json):
+        import runtime
+        from designer.cli import testing
+
+        passed = testing.run_tests(runtime.Factory.open(folder, env), names or [], junit, as_json)
+    raise typer.Exit(0 if passed else FAILED)
+
+
 @app.command("import")
 def import_resources(
     source: Annotated[Path, typer.Argument(help="A resource file, an ARM template, a folder or a zip.")],

@@ -4,13 +4,14 @@ from dataclasses import replace
 from typing import NotRequired
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel, Field, with_config
+from pydantic import BaseModel, Field, NonNegativeInt, with_config
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 from typing_extensions import TypedDict
 
 from designer.api.shapes import body, checked, one
+from designer.assisting.scopes import scope_at
 from designer.debugging.pins import stored_pins
 from designer.debugging.session import Halts, breakpoints_in
 from designer.factory import current_factory
@@ -22,7 +23,7 @@ from runtime.engine.debugger import Debugger
 from runtime.engine.records import Run
 from runtime.engine.steering import Steering
 from runtime.expressions import JsonObject
-from runtime.factory import Launch
+from runtime.launch import Launch
 
 
 class Steered(Halts):
@@ -49,6 +50,14 @@ class NewRerun(Steered, _Choices):
     activity: NotRequired[str | None]
 
 
+@with_config(extra="forbid")
+class NewLoneRun(Steered):
+    """`iterations` has an index from 0 for each loop around the activity, by its name."""
+
+    activity: str
+    iterations: NotRequired[dict[str, NonNegativeInt]]
+
+
 class Waiting(BaseModel):
     wait: float = Field(default=0, ge=0, le=86400)
 
@@ -62,9 +71,22 @@ def debug(request: Request) -> Response:
     """Start a debug run with breakpoints or pins."""
     sent = checked(NewDebugRun, request.data)
     launch = current_factory(sent.get("environment")).prepare(sent["pipeline"], sent.get("parameters") or {})
-    if last := sent.get("until"):
-        launch = debugging.until(launch, last)
-    return _start(request, _steered(launch, sent, pins=False))
+    launch, last = _steered(launch, sent, pins=False), sent.get("until")
+    return _start(request, debugging.until(launch, last) if last else launch)
+
+
+@extend_schema(parameters=_WAIT, request=body(NewLoneRun), responses={201: one(Run)})
+@api_view(["POST"])
+def alone(request: Request, id: str) -> Response:
+    """Run one activity, as it is now, on what this run had in its place."""
+    sent, earlier = checked(NewLoneRun, request.data), history.record(id)
+    factory, activity = current_factory(earlier.environment), sent["activity"]
+    launch = _steered(
+        debugging.again(factory, earlier, sent.get("parameters") or {}), sent, pins=earlier.uses_pins
+    )
+    iterations = sent.get("iterations", {})
+    scope = scope_at(factory, launch.pipeline, activity=activity, run_id=earlier.id, iterations=iterations)
+    return _start(request, debugging.alone(launch, activity, scope))
 
 
 @extend_schema(parameters=_WAIT, request=body(NewRerun), responses={201: one(Run)})
@@ -86,7 +108,7 @@ def rerun(request: Request, id: str) -> Response:
 
 def _steered(launch: Launch, sent: Steered, *, pins: bool) -> Launch:
     debugger = Debugger(breakpoints_in(sent), pause_on_failure=sent.get("pauseOnFailure", False))
-    return replace(launch, steering=Steering(debugger, stored_pins() if sent.get("pins", pins) else None))
+    return replace(launch, steering=Steering(debugger, stored_pins() if sent.get("pins", pins) else {}))
 
 
 def _start(request: Request, launch: Launch) -> Response:

@@ -22,6 +22,8 @@ _AS_STORED = (
     "rerun_of",
     "environment",
     "uses_pins",
+    "part",
+    "part_activity",
     "paused",
     "decided_by",
 )

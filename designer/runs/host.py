@@ -18,7 +18,7 @@ from runtime.activities import REGISTRY
 from runtime.engine.engine import Engine
 from runtime.engine.ports import JournalError
 from runtime.engine.records import Run
-from runtime.factory import Launch
+from runtime.launch import Launch
 
 Outcome = TypeVar("Outcome")
 

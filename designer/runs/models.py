@@ -19,6 +19,8 @@ class Run(models.Model):
     environment = models.TextField(null=True)
     group_id = models.CharField(max_length=36)
     rerun_of = models.CharField(max_length=36, null=True)
+    part = models.CharField(max_length=8, null=True)
+    part_activity = models.TextField(null=True)
     uses_pins = models.BooleanField(db_default=False)
     parent_id = models.CharField(max_length=36, null=True)
     invoked_by = models.BinaryField()

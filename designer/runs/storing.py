@@ -19,7 +19,8 @@ ATTEMPT_COLUMNS = (
 )
 _RUN_COLUMNS = (
     *("id", "pipeline_name", "mode", "environment", "group_id", "rerun_of", "start"),
-    *("uses_pins", "parent_id", "invoked_by", "drawing_id", "owner", "parameters", "whole_parameters"),
+    *("part", "part_activity", "uses_pins"),
+    *("parent_id", "invoked_by", "drawing_id", "owner", "parameters", "whole_parameters"),
 )
 _RUN_PROGRESS = (
     "seq",
@@ -47,6 +48,8 @@ class Rows:
         identity = run.id, run.pipeline_name, run.mode, run.environment, run.group_id, run.rerun_of, run.start
         origin = (
             *identity,
+            run.part,
+            run.part_activity,
             run.uses_pins,
             run.invoked_by["pipelineRunId"],
             orjson.dumps(run.invoked_by),

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from designer.testing import views
+
+urlpatterns = [path("", views.Tests.as_view()), path("run/", views.run)]

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import threading
+import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
@@ -44,6 +45,9 @@ class Assignment:
     """Shows an output so far in the attempt's record. It is cheap, and may be called from any thread."""
     commit: Callable[[], Awaitable[None]] = _nothing_to_commit
     """Returns once the last report is safe in the journal."""
+    now: Callable[[], int] = time.time_ns
+    sleep: Callable[[float], Awaitable[None]] = asyncio.sleep
+    """The clock for expressions, and the pause between two polls. A test's are virtual."""
     resources: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
     """What blocking work has open. It is closed on that work's thread, as the work ends."""
     _stopped: threading.Event = field(default_factory=threading.Event)

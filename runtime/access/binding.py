@@ -51,6 +51,9 @@ class Binding(Scope):
     def item(self) -> Json:
         return self.assignment.item()
 
+    def now(self) -> int:
+        return self.assignment.now()
+
     def dataset(self) -> JsonObject:
         return self._parameters if self.resource.kind == "dataset" else super().dataset()
 

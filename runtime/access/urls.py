@@ -56,7 +56,12 @@ def route(url: URL, snapshot: Snapshot) -> URL:
     """Where a call really goes. Under an environment, that is never a remote host it does not mention."""
     if stand_in := rewritten(url, snapshot):
         return stand_in
-    if snapshot.environment and not is_this_machine(url.host) and _rule(url, snapshot)[1] != REAL:
+    environment = snapshot.environment
+    if (
+        environment
+        and not (environment.trusts_this_machine and is_this_machine(url.host))
+        and _rule(url, snapshot)[1] != REAL
+    ):
         raise unmapped(snapshot, origin(url), "urls", f"{origin(url)}/", "http://127.0.0.1:9000/")
     return url
 

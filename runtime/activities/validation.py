@@ -47,8 +47,8 @@ class Validation(OutsideActivity, Options):
         lack = "the first look had not ended"
         try:
             async with asyncio.timeout(self.timeout.total_seconds()):
-                while lack := await assignment.in_thread(lambda: self._lack(assignment)):  # noqa: ASYNC110
-                    await asyncio.sleep(self.sleep)
+                while lack := await assignment.in_thread(lambda: self._lack(assignment)):
+                    await assignment.sleep(self.sleep)
         except TimeoutError:
             raise ActivityTimeoutError(f"After the timeout of {self.timeout}, {lack}.") from None
         return {"exists": True}

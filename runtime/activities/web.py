@@ -1,6 +1,5 @@
 """WebActivity."""
 
-import asyncio
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
@@ -90,7 +89,7 @@ async def _polled(client: "Client", answer: "Answer") -> "Answer":
         poll = client.follow(answer, as_get=True) if answer.headers.get("location") else poll
         if not poll:
             break
-        await asyncio.sleep(max(pause, _retry_after(answer)))
+        await client.assignment.sleep(max(pause, _retry_after(answer)))
         pause = min(pause * 2, _LONGEST_PAUSE)
         answer = await client.send(poll)
     return answer

@@ -19,12 +19,12 @@ def initial_environment(snapshot: Snapshot) -> JsonObject:
     added = {
         service.name: usual_stand_in(family, service.name)
         for service in snapshot.of_kind("linkedService")
-        if stand_in(snapshot, service.name) is None and (family := _family(service, snapshot))
+        if stand_in(snapshot, service.name) is None and (family := family_of_service(service, snapshot))
     }
     return written | {"linkedServices": written.get("linkedServices", {}) | added}
 
 
-def _family(service: Resource, snapshot: Snapshot) -> Family | None:
+def family_of_service(service: Resource, snapshot: Snapshot) -> Family | None:
     declaration = service_types().get(_type(service))
     if declaration is AzureKeyVault or (declaration is FileServer and _is_in_data(service, snapshot)):
         return None

@@ -30,10 +30,11 @@ KINDS = (
     "sparkJobDefinition",
     "sqlscript",
 )
-# A pipeline's node positions and an environment are edited like resources, but are no part of the ADF factory.
+# Node positions, environments and tests are edited like resources, but are no part of the ADF factory.
 LAYOUT = "layout"
 ENVIRONMENT = "environment"
-OWN_FOLDERS = {LAYOUT: ".pipeyard/layout", ENVIRONMENT: ".pipeyard/environments"}
+TEST = "test"
+OWN_FOLDERS = {LAYOUT: ".pipeyard/layout", ENVIRONMENT: ".pipeyard/environments", TEST: ".pipeyard/tests"}
 
 _KIND_BY_PLURAL = {f"{kind.lower()}s": kind for kind in KINDS} | {"factories": "factory"}
 _KIND_BY_PROPERTY = {

@@ -1,6 +1,6 @@
 """Pipeyard's own files in `.pipeyard/`: the factory's settings and its environments."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
@@ -22,6 +22,9 @@ class Settings(_OwnFile):
 
 class Environment(_OwnFile):
     """What each linked service and URL means on this machine."""
+
+    trusts_this_machine: ClassVar[bool] = True
+    """Whether a URL on this machine may be called though it is not mentioned."""
 
     linked_services: dict[str, str | JsonObject] = {}
     urls: dict[str, str] = {}

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from pydantic import ValidationError
 
 from runtime.access.errors import ActivityError, ActivityTimeoutError
-from runtime.documents.declarations import Model, faults
-from runtime.documents.lenient import format_path
+from runtime.documents.declarations import Model, fault_sentences
 from runtime.engine.activity import Activity, ControlActivity, OutsideActivity, Policy
 from runtime.engine.context import Context
 from runtime.engine.plan import Step
@@ -47,7 +46,7 @@ async def _attempt(context: Context) -> tuple[Result, Policy | None]:
     """The policy is given only for a failure that it may retry."""
     step, steering, policy = context.step, context.run.steering, None
     try:
-        pin = steering.pins and steering.pins.get(context.place)
+        pin = steering.pin_for(context)
         if context.recall and not pin and (reused := context.recall.reuse()):
             return reused, None
         if steering.debugger.is_watching:
@@ -59,7 +58,7 @@ async def _attempt(context: Context) -> tuple[Result, Policy | None]:
         policy = _checked(Policy, context.resolve(step.policy, ("policy",)), "policy.")
         if pin:
             context.record.origin = "pinned"
-            return context.succeed(pin(context)), None
+            return context.succeed(pin.outcome(context)), None
         assert isinstance(activity, OutsideActivity)
         if not activity.only_reads(fields) and not (context.recall and context.recall.repeats_earlier()):
             context.outdate_dependants()
@@ -91,8 +90,7 @@ def _checked(model: type[Fields], values: JsonObject, place: str = "") -> Fields
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        message = " ".join(f"{place}{format_path(path)} {phrase}." for path, phrase in faults(error))
-        raise ActivityError(message, "InvalidTemplate") from None
+        raise ActivityError(fault_sentences(error, place), "InvalidTemplate") from None
 
 
 async def _dispatch(activity: OutsideActivity, policy: Policy, context: Context) -> Json:

@@ -170,6 +170,7 @@ class Context(RunScope):
             item=self.item,
             report=reports.add,
             commit=reports.commit,
+            now=run.engine.now,
         )
 
     def succeed(self, output: Json) -> Result:

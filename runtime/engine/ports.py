@@ -43,10 +43,11 @@ class MemoryJournal:
     is_full = False
 
     def __init__(self) -> None:
+        self.runs: dict[str, RunRecord] = {}
         self.attempts: dict[str, dict[int, ActivityRecord]] = {}
 
     def begin(self, run: RunRecord, snapshot: Snapshot) -> None:
-        self.attempts[run.id] = {}
+        self.runs[run.id], self.attempts[run.id] = run, {}
 
     def write_run(self, run: RunRecord) -> None:
         pass

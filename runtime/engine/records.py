@@ -10,6 +10,7 @@ from runtime.expressions import Json, JsonObject, format_timestamp
 
 RunStatus = Literal["Queued", "InProgress", "Succeeded", "Failed", "Canceling", "Cancelled"]
 ActivityStatus = Literal["InProgress", "Succeeded", "Failed", "TimedOut", "Skipped", "Inactive", "Cancelled"]
+Part = Literal["until", "alone"]
 Origin = Literal["pinned", "reused"]
 
 
@@ -36,6 +37,8 @@ class Run(TypedDict):
     pipelineName: str
     mode: str
     environment: str | None
+    part: Part | None
+    partActivity: str | None
     status: RunStatus
     paused: bool
     decidedBy: int | None
@@ -91,6 +94,9 @@ class RunRecord:
     """The id of the first of the runs that are reruns of one another."""
     rerun_of: str | None = None
     environment: str | None = None
+    part: Part | None = None
+    part_activity: str | None = None
+    """If only part of the pipeline ran: all until this activity, or it alone."""
     uses_pins: bool = False
     paused: bool = False
     decided_by: int | None = None
@@ -104,6 +110,8 @@ class RunRecord:
             "pipelineName": self.pipeline_name,
             "mode": self.mode,
             "environment": self.environment,
+            "part": self.part,
+            "partActivity": self.part_activity,
             "status": self.status,
             "paused": self.paused,
             "decidedBy": self.decided_by,

@@ -58,6 +58,10 @@ class Run:
         self.record.group_id = earlier.group_id if earlier else self.record.id
         self.record.rerun_of = earlier.id if earlier else None
         self.record.environment, self.record.uses_pins = snapshot.environment_name, bool(steering.pins)
+        if excerpt := steering.excerpt:
+            self.record.part, self.record.part_activity = excerpt.part, excerpt.activity
+            for name, value in excerpt.variables.items():
+                self.variables.get(name).value = value
         self.lineage: tuple[str, ...] = (*(caller.run.lineage if caller else ()), self.record.id)
         """The ids of the runs that led to this one, and its own."""
         self.system = system_variables(self.record, snapshot, arguments)
@@ -136,7 +140,13 @@ class Run:
         self.stop_if_asked()
 
     async def _start(self, pipeline: Resource, caller: Context | None) -> Result | None:
-        walk = Walk(self, plan(pipeline, self.engine.registry), Frame(), caller)
+        excerpt = self.steering.excerpt
+        walk = Walk(
+            self,
+            plan(pipeline, self.engine.registry),
+            Frame(item=excerpt.item) if excerpt else Frame(),
+            caller,
+        )
         failure = await walk.complete()
         self.record.decided_by = failure.record.number if failure else walk.last_judged()
         return failure

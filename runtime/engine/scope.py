@@ -38,24 +38,20 @@ class RunScope(Scope):
 
     def variable(self, name: str) -> Json:
         variable = self.run.variables.get(name)
-        if (upstream := self.run.steering.upstream) and not variable.is_written:
-            return upstream.variable(name)
         self.read_growing_array |= variable.growing
         return variable.value
 
     def activity(self, name: str) -> JsonObject:
         if result := self.frame.find(name):
             return result.to_json(self.run.record.pipeline_name)
-        if upstream := self.run.steering.upstream:
-            return upstream.activity(name)
+        if (excerpt := self.run.steering.excerpt) and name.lower() in excerpt.results:
+            return excerpt.results[name.lower()]
         raise ExpressionError(f'The activity "{name}" has not run, so there is nothing to read.')
 
     def item(self) -> Json:
-        if self.frame.item is not NO_ITEM:
-            return self.frame.item
-        if upstream := self.run.steering.upstream:
-            return upstream.item()
-        raise ExpressionError("item() has a value only inside a ForEach, or in a Filter's condition.")
+        if self.frame.item is NO_ITEM:
+            raise ExpressionError("item() has a value only inside a ForEach, or in a Filter's condition.")
+        return self.frame.item
 
     def now(self) -> int:
         now: int = self.draw(CLOCK, self.run.engine.now)

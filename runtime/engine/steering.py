@@ -1,13 +1,15 @@
 """What makes a run go otherwise than its pipeline alone says."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from runtime.access.errors import ActivityError
 from runtime.engine.debugger import Debugger
+from runtime.engine.records import Part
 from runtime.engine.rerun import Rerun
-from runtime.expressions import Json, Scope
+from runtime.engine.results import NO_ITEM
+from runtime.expressions import Json, JsonObject
 
 if TYPE_CHECKING:
     from runtime.engine.context import Context
@@ -25,7 +27,7 @@ class Pin:
     message: str | None = None
     error_code: str = "Pinned"
 
-    def __call__(self, context: "Context") -> Json:
+    def outcome(self, context: "Context") -> Json:
         if self.message is not None:
             raise ActivityError(self.message, self.error_code, output=self.output)
         if context.step.declaration and context.step.declaration.changes_variables:
@@ -34,13 +36,27 @@ class Pin:
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """Only part of the pipeline runs. An activity that runs alone is given what the rest would have left it."""
+
+    part: Part
+    activity: str
+    results: Mapping[str, JsonObject] = field(default_factory=dict)
+    """What `activity()` gives, by lower-case name."""
+    variables: JsonObject = field(default_factory=dict)
+    item: Json = NO_ITEM
+
+
+@dataclass(frozen=True)
 class Steering:
     debugger: Debugger = field(default_factory=Debugger)
-    pins: Mapping[Place, Callable[["Context"], Json]] | None = None
-    """What stands in for an activity at each of its attempts, in child runs too."""
+    pins: Mapping[Place, Pin] = field(default_factory=dict)
     rerun: Rerun | None = None
-    upstream: Scope | None = None
-    """For an activity that runs alone: where it finds results, variables and its item."""
+    excerpt: Excerpt | None = None
+
+    def pin_for(self, context: "Context") -> Pin | None:
+        """Asked once for each attempt, in child runs too."""
+        return self.pins.get(context.place) if self.pins else None
 
     def for_child(self, caller: "Context") -> "Steering":
-        return replace(self, rerun=caller.recall.child() if caller.recall else None, upstream=None)
+        return replace(self, rerun=caller.recall.child() if caller.recall else None, excerpt=None)

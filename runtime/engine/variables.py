@@ -28,10 +28,6 @@ class Variable:
     turns: list[float] = field(default_factory=list)
     """In a rerun, the order in which its last items were first appended."""
 
-    @property
-    def is_written(self) -> bool:
-        return self.size > 0
-
 
 class Variables:
     def __init__(self, declarations: JsonObject, on_change: Callable[[], None]) -> None:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.builders import execute, fail, pipeline, set_variable, wait, web, write_factory
+from tests.builders import append, execute, fail, for_each, pipeline, set_variable, wait, web, write_factory
 from tests.servers import Server, eventually
 
 SECRET = "open-sesame"
@@ -8,7 +8,17 @@ STEPS = [
     web("Fetch", "http://127.0.0.1:9/"),
     set_variable("Keep", "kept", "@activity('Fetch').output.text", ["Fetch"]),
 ]
+LOOP = [
+    set_variable("List", "ids", "@range(5, 3)"),
+    for_each(
+        "Each",
+        "@variables('ids')",
+        [append("Note", "seen", "@add(item(), length(activity('List').output.value))")],
+        ["List"],
+    ),
+]
 PIPELINES = [
+    pipeline("Loop", LOOP, variables={"ids": "Array", "seen": "Array"}),
     pipeline("Fetching", STEPS, variables={"kept": "String"}),
     pipeline("Parent", [execute("Call", "Child", n=4)]),
     pipeline(
@@ -97,3 +107,32 @@ def test_a_rerun_keeps_parameters_and_asks_for_secure_ones(api):
     assert [each["origin"] for each in attempts(api, second)] == ["reused", None]
     other = ended(api, route, parameters={"key": SECRET, "ids": [3]}, **{"from": "start"})
     assert other["runGroupId"] == other["runId"]
+
+
+def test_one_activity_runs_alone_on_an_earlier_iteration(api):
+    whole = ended(api, "runs", pipeline="Loop")
+    lone = ended(api, f"runs/{whole['runId']}/alone", activity="note", iterations={"Each": 1})
+    assert [(each["activityName"], each["input"]["value"]) for each in attempts(api, lone)] == [("Note", 9)]
+    assert (lone["part"], lone["partActivity"]) == ("alone", "Note")
+    assert api.post(f"/api/runs/{lone['runId']}/rerun/", json={"from": "start"}).status_code == 400
+    beyond = api.post(
+        f"/api/runs/{whole['runId']}/alone/", json={"activity": "Note", "iterations": {"Each": 3}}
+    )
+    assert '"Each" has no item 4' in beyond.json()["detail"]
+
+
+def test_a_rerun_of_debug_until_goes_no_further(api):
+    first = ended(api, "debug-runs", pipeline="Loop", until="List")
+    second = ended(api, f"runs/{first['runId']}/rerun", **{"from": "start"})
+    assert [each["activityName"] for each in attempts(api, second)] == ["List"]
+
+
+def test_a_run_is_saved_as_a_test(api):
+    sent = {"name": "Adds up", "runId": ended(api, "runs", pipeline="Parent")["runId"]}
+    saved = api.post("/api/tests/", json=sent).json()
+    assert saved["outcome"]["passed"]
+    assert saved["resources"][0]["document"]["expect"]["activities"]["Call/Add"]["input"]["value"] == 4
+    assert api.post("/api/tests/", json=sent).status_code == 409
+    assert api.get("/api/tests/").json() == [{"name": "Adds up", "pipeline": "Parent"}]
+    report = api.post("/api/tests/run/", json={}).json()
+    assert [each["pipeline"] for each in report["coverage"]] == ["Child", "Parent"]

@@ -10,13 +10,6 @@ from tests.builders import write_factory
 
 
 class Journal(MemoryJournal):
-    def __init__(self):
-        super().__init__()
-        self.runs = {}
-
-    def write_run(self, run):
-        self.runs[run.id] = run
-
     def load(self, run_id):
         return self.runs[run_id], self.attempts[run_id].values()
 

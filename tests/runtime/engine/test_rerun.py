@@ -41,7 +41,7 @@ class World:
         self.calls, self.broken, self.pipelines = [], set(broken), pipelines
 
         def pinned(launch):
-            return steer(replace(launch, steering=Steering(pins=pins)))
+            return steer(replace(launch, steering=Steering(pins=pins or {})))
 
         self.last = self.bench.run(*pipelines, dispatch=self.dispatch, steer=pinned, **options)
         return self.last

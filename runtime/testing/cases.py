@@ -1,0 +1,77 @@
+"""What a test's file says."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
+
+from runtime.documents.declarations import fault_sentences
+from runtime.documents.settings import Environment
+from runtime.documents.text import DocumentError
+from runtime.engine.records import ActivityStatus
+from runtime.engine.steering import Pin
+from runtime.expressions import Json, JsonObject
+
+
+class _Part(BaseModel):
+    # A misspelt key must not leave a test that checks nothing.
+    model_config = ConfigDict(alias_generator=to_camel, extra="forbid", frozen=True)
+
+
+class WrittenPin(_Part):
+    output: Json = None
+    message: str | None = None
+    error_code: str = Pin.error_code
+
+    def to_pin(self) -> Pin:
+        return Pin(self.output, self.message, self.error_code)
+
+
+class CopyOf(_Part):
+    source: str = Field(alias="from")
+
+
+class ExpectedActivity(_Part):
+    """Only the fields that are written are checked."""
+
+    status: ActivityStatus | Literal["NotRun"] | None = None
+    input: Json = None
+    output: Json = None
+    error: Json = None
+    count: int | None = None
+
+
+class ExpectedRows(_Part):
+    dataset: str
+    parameters: JsonObject = {}
+    query: str = ""
+    ordered: bool = False
+    rows: list[JsonObject]
+
+
+class Expected(_Part):
+    status: Literal["Succeeded", "Failed"] = "Succeeded"
+    variables: JsonObject = {}
+    activities: dict[str, ExpectedActivity] = {}
+    files: dict[str, str | None] = {}
+    datasets: list[ExpectedRows] = []
+
+
+class Case(_Part):
+    pipeline: str
+    description: str = ""
+    parameters: JsonObject = {}
+    clock: AwareDatetime = datetime(2024, 1, 1, tzinfo=UTC)
+    environment: Environment = Environment()
+    files: dict[str, str | CopyOf] = {}
+    sql: dict[str, str] = {}
+    pins: dict[str, WrittenPin | Annotated[list[WrittenPin], Field(min_length=1)]] = {}
+    expect: Expected = Expected()
+
+    @classmethod
+    def read(cls, document: JsonObject) -> "Case":
+        try:
+            return cls.model_validate(document)
+        except ValidationError as error:
+            raise DocumentError(fault_sentences(error)) from None
