@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 
-import orjson
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.http import QueryDict
@@ -11,12 +10,11 @@ from django.http import QueryDict
 from designer.accounts.authentication import admits_websocket
 from designer.runs import history, wakeups
 from designer.runs.host import current_host
+from designer.runs.updates import updates_of
 
 BAD_REQUEST, UNKNOWN_RUN, SERVER_FAULT = 4400, 4404, 4500
 # Another process's runs send no wake-up.
 _LOOK_ANYWAY_AFTER = 1
-
-_read_update = database_sync_to_async(history.update, thread_sensitive=False)
 
 
 class RunConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
@@ -42,7 +40,7 @@ class RunConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     async def _stream(self, run_id: str, after: int) -> None:
         try:
-            await self._send_until_end(await _read_update(run_id, after))
+            await self._send_until_end(run_id.lower(), after)
         except history.NoSuchRunError:
             await self.close(UNKNOWN_RUN)
         except Exception:
@@ -51,20 +49,22 @@ class RunConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         else:
             await self.close(1000)
 
-    async def _send_until_end(self, update: history.RunUpdate) -> None:
-        run_id = update["run"]["runId"]
+    async def _send_until_end(self, run_id: str, after: int) -> None:
+        updates = updates_of(run_id)
+        update = await updates.after(after)
         await database_sync_to_async(current_host)()
         async with wakeups.listening(run_id, self._changed):
             self._changed.set()  # A wake-up may have come before anyone listened.
             sent = None
             while True:
-                if update["activityRuns"] or update["run"] != sent:
-                    await self.send(orjson.dumps(update).decode())
-                sent = update["run"]
+                if update.has_attempts or update.run != sent:
+                    await self.send(update.text)
+                sent = update.run
                 if sent["runEnd"]:
                     return
-                if len(update["activityRuns"]) < history.PAGE_SIZE:
+                if update.seq == after:
                     with contextlib.suppress(TimeoutError):
                         await asyncio.wait_for(self._changed.wait(), _LOOK_ANYWAY_AFTER)
                 self._changed.clear()
-                update = await _read_update(run_id, update["seq"])
+                after = update.seq
+                update = await updates.after(after)

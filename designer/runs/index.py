@@ -22,12 +22,12 @@ class Passes:
     failures: list[int] = field(default_factory=list)
     """Sorted. An iteration is here once for each activity that failed in it."""
     failed: int = 0
-    _ended: Counter[int] = field(default_factory=Counter)
+    _ended: dict[int, int] = field(default_factory=dict)
 
     def note(self, index: int, before: str, now: str, body_size: int) -> None:
         """One activity of an iteration has gone from one status to another."""
         self.started = max(self.started, index + 1)
-        ended = self._ended[index]
+        ended = self._ended.get(index, 0)
         self._ended[index] = now_ended = ended + (now != "InProgress") - (before != "InProgress")
         self.finished += (now_ended == body_size) - (ended == body_size)
         if (now in _FAILURES) != (before in _FAILURES):

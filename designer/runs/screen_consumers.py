@@ -18,6 +18,8 @@ from designer.runs.host import current_host
 from designer.runs.listing import RunFilter, RunListScreen, WatchedList
 from designer.runs.screens import RunQuestion, RunScreen, WatchedRun
 
+_SENT_IN_PARTS = ("nodes", "table")
+
 logger = logging.getLogger(__name__)
 
 # OpenAPI has no place for a socket, but the page takes its types from there.
@@ -98,9 +100,9 @@ class RunListConsumer(ScreenConsumer):
 
 
 def _changed(before: Mapping[str, object], now: Mapping[str, object]) -> dict[str, object]:
-    """The parts that differ. Of `nodes`, which may be hundreds, only the entries that do."""
     changed = {key: value for key, value in now.items() if key not in before or before[key] != value}
-    old, new = before.get("nodes"), changed.get("nodes")
-    if isinstance(old, dict) and isinstance(new, dict):
-        changed["nodes"] = {name: node for name, node in new.items() if old[name] != node}
+    for key in _SENT_IN_PARTS:
+        old, new = before.get(key), changed.get(key)
+        if isinstance(old, dict) and isinstance(new, dict):
+            changed[key] = {name: part for name, part in new.items() if old[name] != part}
     return changed

@@ -34,6 +34,9 @@ def test_the_deepest_error_is_one_click_away_and_the_trail_leads_back(studio):
     run_id = start(studio.server, "Orders")
     page.goto(f"/runs/{run_id}")
     expect(explanation).to_contain_text("Decided by Each order.")
+    expect(explanation).to_contain_text(
+        re.compile("Each order #37 . Ship . Each line #2 . Refuse failed: No <b>")
+    )
     reason = 'It runs if "Each order" is Succeeded, but that is Failed.'
     expect(studio.node("Report")).to_contain_text(reason)
     studio.field("Filter by status").select_option("Skipped")

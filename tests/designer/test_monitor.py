@@ -50,7 +50,8 @@ class Screen(dict):
         message = self.socket.recv(timeout=30)
         self.received += len(message)
         self.change = json.loads(message)
-        self.update(self.change, nodes=self.get("nodes", {}) | self.change.get("nodes", {}))
+        for key, value in self.change.items():
+            self[key] = self[key] | value if key in ("nodes", "table") and self.get(key) and value else value
         return self
 
     def until(self, condition):

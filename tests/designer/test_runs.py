@@ -189,6 +189,20 @@ def test_the_socket_loses_nothing_of_a_burst_and_the_run_ends_last(server, watch
     ]
 
 
+def test_sockets_that_share_reads_each_get_everything_whenever_they_join(server, watch):
+    run = start(server, "Loop", n=20000)
+
+    def follow(delay):
+        time.sleep(delay)
+        with watch(server, run["runId"]) as socket:
+            attempts = [each for message in socket for each in json.loads(message)["activityRuns"]]
+        return {each["number"]: each["status"] for each in attempts}
+
+    with ThreadPoolExecutor(4) as watchers:
+        seen = list(watchers.map(follow, [0, 0, 0.2, 0.6]))
+    assert seen == [dict.fromkeys(range(1, 20002), "Succeeded")] * 4
+
+
 def test_a_slow_reader_gets_everything_before_the_socket_closes(server, watch):
     run = start(server, "Loop", 60, n=30000)
     with watch(server, run["runId"], max_queue=1) as socket:

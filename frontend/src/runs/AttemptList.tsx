@@ -1,3 +1,4 @@
+import { memo } from "react";
 import { Link } from "wouter";
 import { EnvironmentLink, needsEnvironment } from "../environments/EnvironmentLink";
 import { runUrl } from "../shell/routes";
@@ -24,7 +25,7 @@ export function AttemptList({ filter }: { filter: AttemptFilter }) {
   );
 }
 
-function Cells({ attempt }: { attempt: Brief }) {
+const Cells = memo(({ attempt }: { attempt: Brief }) => {
   const { status, start, end, errorCode, childRunId } = attempt;
   const result = describeMoved(attempt) || attempt.result;
   return (
@@ -50,4 +51,4 @@ function Cells({ attempt }: { attempt: Brief }) {
       </td>
     </>
   );
-}
+});

@@ -1,5 +1,5 @@
 import { Badge, Text } from "@mantine/core";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
 import { ActivityIcon } from "../canvas/ActivityIcon";
 import { placeOf, placeUrl } from "../pipeline/place";
@@ -56,7 +56,7 @@ export function AttemptTable({ label, window, columns, headings, cells }: Props)
   );
 }
 
-function ActivityCell({ attempt }: { attempt: Brief }) {
+const ActivityCell = memo(({ attempt }: { attempt: Brief }) => {
   const { activityName, iterations, retryAttempt, origin } = attempt;
   const activity = useView().graph.activities.get(activityName);
   return (
@@ -81,4 +81,4 @@ function ActivityCell({ attempt }: { attempt: Brief }) {
       )}
     </td>
   );
-}
+});

@@ -65,8 +65,14 @@ function IterationPicker({ loop }: { loop: Activity }) {
         onClick={() => choose(index + 1)}
       />
       {nextFailed !== null && (
-        <Button size="compact-xs" variant="light" color="red" onClick={() => choose(nextFailed)}>
-          Next of {failed} failed
+        <Button
+          size="compact-xs"
+          variant="light"
+          color="red"
+          disabled={nextFailed === index}
+          onClick={() => choose(nextFailed)}
+        >
+          {failed === 1 ? "The one that failed" : `Next of ${failed} failed`}
         </Button>
       )}
       {isLive && iterations?.has(loop.key) && (

@@ -24,7 +24,6 @@ export function Verdict({ run }: { run: Run }) {
     <Button
       component={Link}
       href={urlOf(deepest)}
-      title={`${deepest.pipelineName} › ${describePlace(deepest)}`}
       size="compact-xs"
       color="red.9"
       flex="none"
@@ -58,9 +57,16 @@ export function Verdict({ run }: { run: Run }) {
             Decided by <Link href={urlOf(decider)}>{decider.activityName}</Link>.{" "}
           </b>
         )}
-        {run.message}
+        {hasFailed && deepest ? explain(causes, deepest) : run.message}
       </p>
       {wayToError}
     </section>
   );
+}
+
+/** The run's own message wraps the error once for each level. This gives the way there, and the error. */
+function explain(causes: Brief[], deepest: Brief) {
+  if (causes.length === 1) return deepest.result;
+  const lastOfEachRun = causes.filter((each, at) => each.pipelineRunId !== causes[at + 1]?.pipelineRunId);
+  return `${lastOfEachRun.map(describePlace).join(" › ")} failed: ${deepest.result}`;
 }

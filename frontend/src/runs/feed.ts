@@ -26,8 +26,9 @@ export function follow(runId: string, feed: Feed): () => void {
   // Messages that arrive within one frame are drawn once, so a slow page never falls behind.
   function gather(change: Partial<FeedState>) {
     if (!waiting) requestAnimationFrame(paint);
-    const nodes = { ...(waiting ?? feed.getState()).nodes, ...change.nodes };
-    waiting = { ...waiting, ...change, nodes };
+    const { nodes, table } = { ...feed.getState(), ...waiting };
+    waiting = { ...waiting, ...change, nodes: { ...nodes, ...change.nodes } };
+    if (change.table) waiting.table = { ...table, ...change.table };
   }
 
   function paint() {

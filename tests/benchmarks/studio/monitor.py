@@ -9,6 +9,7 @@ each for rows of its own, and parse every message.
 import json
 import os
 import shutil
+import socket
 import statistics
 import tempfile
 import threading
@@ -21,7 +22,7 @@ from playwright.sync_api import expect, sync_playwright
 from websockets.sync.client import connect
 
 from tests.benchmarks.studio import Figure
-from tests.builders import expression, for_each, pipeline, set_variable, wait, write_factory
+from tests.builders import expression, for_each, pipeline, set_variable, wait, web, write_factory
 from tests.servers import Server
 
 ITEMS, WATCHERS = 100_000, 20
@@ -55,13 +56,13 @@ SCROLL = """async (share) => {
 
 
 def _pipelines():
-    """The probes are a chain of short waits, which starts with the loop once all the pages are open."""
-    gate = wait("Gate", expression("@pipeline().parameters.gate"))
+    """The probes are a chain of short waits, which starts with the loop once the gate's call is answered."""
+    gate = web("Gate", expression("@pipeline().parameters.gate"))
     before = ["Gate", *PROBES]
     probes = [wait(name, 0.11 + n % 7 / 100, [before[n]]) for n, name in enumerate(PROBES)]
     step = set_variable("Step", "last", "@string(item())")
     loop = for_each("Each", f"@range(0, {ITEMS})", [step], ["Gate"])
-    declared = {"gate": "Float"}, {"last": "String"}
+    declared = {"gate": "String"}, {"last": "String"}
     return pipeline("Quiet", [gate, *probes], *declared), pipeline("Busy", [gate, loop, *probes], *declared)
 
 
@@ -81,12 +82,12 @@ def _socket_client(server, run_id, number):
     heard = {}
 
     def listen():
-        for message in socket:
+        for message in client:
             heard.update(json.loads(message))
 
-    with connect(address, additional_headers=headers, proxy=None) as socket:
+    with connect(address, additional_headers=headers, proxy=None) as client:
         # Every third follows the table's end, where all rows are new at each message.
-        socket.send(json.dumps({"table": {"first": number * 5000 if number % 3 else 2 * ITEMS, "size": 48}}))
+        client.send(json.dumps({"table": {"first": number * 5000 if number % 3 else 2 * ITEMS, "size": 48}}))
         threading.Thread(target=listen, daemon=True).start()
         yield
     assert heard["run"]["runEnd"]
@@ -106,9 +107,10 @@ def _records(server, run_id):
 
 def _watch(server, context, name, pages, clients):
     """Gives the run's id, the delays, and how long the loop took."""
-    started = {"pipeline": name, "parameters": {"gate": 3 + 2 * pages}}
-    run_id = server.api.post("/api/runs/", json=started).json()["runId"]
     with ExitStack() as stack:
+        gate = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        started = {"pipeline": name, "parameters": {"gate": f"http://127.0.0.1:{gate.getsockname()[1]}/"}}
+        run_id = server.api.post("/api/runs/", json=started).json()["runId"]
         opened = [stack.enter_context(context.new_page()) for _ in range(pages)]
         for page in opened:
             page.goto(f"/runs/{run_id}")
@@ -116,7 +118,8 @@ def _watch(server, context, name, pages, clients):
             expect(page.locator('[data-activity="Gate"]')).to_have_attribute("data-status", "InProgress")
         for number in range(clients):
             stack.enter_context(_socket_client(server, run_id, number))
-        ready = time.time() * 1000
+        time.sleep(1)
+        stack.enter_context(gate.accept()[0]).sendall(b"HTTP/1.1 204 No Content\r\n\r\n")
         while not server.api.get(f"/api/runs/{run_id}/").json()["runEnd"]:
             time.sleep(1)
         for page in opened:
@@ -126,7 +129,6 @@ def _watch(server, context, name, pages, clients):
         ]
 
     records = _records(server, run_id)
-    assert ready < _milliseconds(records["Gate"]["activityRunEnd"]), "The pages opened too late."
     loop = records.get("Each")
     until = _milliseconds(loop["activityRunEnd"]) if loop else float("inf")
     delays = []
