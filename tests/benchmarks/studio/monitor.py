@@ -69,7 +69,7 @@ def _pipelines():
 def _layout(folder):
     """All nodes in sight at once."""
     names = ["Gate", *PROBES, "Each"]
-    positions = {name: {"x": n % 9 * 260, "y": n // 9 * 110} for n, name in enumerate(names)}
+    positions = {name: {"x": n % 8 * 240, "y": n // 8 * 100} for n, name in enumerate(names)}
     (folder / ".pipeyard/layout").mkdir(parents=True)
     for name in ("Quiet", "Busy"):
         (folder / f".pipeyard/layout/{name}.json").write_text(json.dumps({"positions": positions}))
