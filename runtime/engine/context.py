@@ -1,6 +1,7 @@
 """One attempt at an activity: its record, and what a control activity can do to the run."""
 
 import asyncio
+import hashlib
 from collections.abc import Collection, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
@@ -10,14 +11,15 @@ import orjson
 from runtime.access.assignment import Assignment
 from runtime.access.blanks import blank_paths
 from runtime.access.errors import ActivityError, ActivityTimeoutError
+from runtime.access.secrets import MASK
 from runtime.documents.snapshot import MissingResourceError
 from runtime.engine.arguments import Arguments
-from runtime.engine.draws import RUN
+from runtime.engine.draws import RUN, Draws
 from runtime.engine.plan import Graph, Step
 from runtime.engine.records import ActivityRecord, ActivityStatus, Error
 from runtime.engine.reports import Reports
 from runtime.engine.rerun import Recall
-from runtime.engine.results import Result
+from runtime.engine.results import NO_ITEM, Result
 from runtime.engine.scope import RunScope
 from runtime.engine.system import OF_ONE_RUN
 from runtime.engine.values import encode
@@ -27,6 +29,8 @@ from runtime.expressions import Json, JsonObject, Template
 if TYPE_CHECKING:
     from runtime.engine.interpreter import Walk
     from runtime.engine.run import Run
+
+_ITEM = "item"
 
 
 class InnerActivityError(ActivityError):
@@ -167,7 +171,7 @@ class Context(RunScope):
             activity_name=self.step.name,
             activity_run_id=self.record.id,
             blank_inputs=blank_paths(self.step.written, self),
-            item=self.item,
+            item=self._lend_item,
             report=reports.add,
             commit=reports.commit,
             now=run.engine.now,
@@ -204,6 +208,20 @@ class Context(RunScope):
             self.record.draws = self.draws.encode((self.record.input or b"") if is_masked else None)
         self.run.journal.write_activity(self.record)
 
+    def lends_same_item(self) -> bool:
+        """False if a dataset read the item in the earlier attempt, and it is another one now."""
+        earlier = self.draws and self.draws.draw(_ITEM, lambda: False)
+        return not earlier or (self.frame.item is not NO_ITEM and earlier == _digest(self.frame.item))
+
+    def _lend_item(self) -> Json:
+        """To a dataset, whose reads do not show in the input."""
+        item = self.item()
+        if self.frame.secure_item:
+            self._veiled().secrets.add(item)
+        self.draws = self.draws or Draws()
+        self.draws.taken[_ITEM] = [MASK if self.frame.secure_item else _digest(item)]
+        return item
+
     def _store_output(self, output: Json) -> bool:
         """True if any of it is masked."""
         shown = output
@@ -216,6 +234,10 @@ class Context(RunScope):
     def _veiled(self) -> Veil:
         self._veil = self._veil or Veil(self.step, self, self._input)
         return self._veil
+
+
+def _digest(value: Json) -> str:
+    return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()
 
 
 class _FilterScope(RunScope):

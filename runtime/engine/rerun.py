@@ -78,7 +78,7 @@ class Recall:
         )
         self._is_settled: bool = around is not None and (around._is_settled or around._pass_is_settled)
         """Whether failures stand. They do in a pass that a loop went on from, which may have made up for them."""
-        self._pass_is_settled = False
+        self._pass_is_settled: bool = False
         found = rerun.attempts.get((context.frame.iterations, step.key))
         usable = found and not self.is_stale and found.type == step.type and found.origin != "pinned"
         self._earlier = found if usable else None
@@ -142,7 +142,10 @@ class Recall:
             self._context.resolve_input()
         except ActivityError:
             return False
-        return self._earlier is not None and _same(self._earlier, self._context.record)
+        context = self._context
+        return (
+            self._earlier is not None and _same(self._earlier, context.record) and context.lends_same_item()
+        )
 
     def _end_as(self, earlier: ActivityRecord) -> Result:
         context, output = self._context, orjson.loads(earlier.output or b"null")

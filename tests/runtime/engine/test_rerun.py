@@ -31,6 +31,7 @@ class World:
 
     async def dispatch(self, call, assignment):
         path = call.url.removeprefix("http://127.0.0.1/")
+        path += str(assignment.item()) if path == "item" else ""
         self.calls.append(path)
         await asyncio.sleep(random.random() * self.delay)
         if any(path.startswith(each) for each in self.broken):
@@ -149,7 +150,7 @@ def test_branches_and_filters_choose_as_they_did(world):
     moment = expression("@equals(mod(div(ticks(utcnow()), 100), 2), mod(item(), 2))")
     steps = [
         activity("Filter", "Filter", items=expression("@range(0, 40)"), condition=moment),
-        for_each("Each", "@activity('Filter').output.Value", [branch, post("item", "@{item()}")], ["Filter"]),
+        for_each("Each", "@activity('Filter').output.Value", [branch, post("one", "@{item()}")], ["Filter"]),
         post("last", after=["Each"]),
     ]
     world.run(pipeline("P", steps), broken=["last"])
@@ -192,6 +193,15 @@ def test_an_edit_repeats_only_what_it_changes_and_what_follows_a_new_write(world
     assert world.calls == ["d"]
     world.rerun(version("a", "other"))
     assert world.calls == ["other", "c", "d"]
+
+
+def test_an_item_that_only_a_dataset_reads_counts_as_input(world):
+    def version(items):
+        return pipeline("P", [for_each("Each", f"@createArray({items})", [post("item")])])
+
+    world.run(version("1, 2"))
+    world.rerun(version("1, 3"))
+    assert world.calls == ["item3"]
 
 
 def test_a_clean_up_runs_again_after_what_it_cleans_up(world):
