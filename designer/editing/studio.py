@@ -44,8 +44,10 @@ def factory(request: Request) -> Response:
 @extend_schema(responses={200: one(shapes.Versioned)})
 @api_view()
 def resource(request: Request, kind: str, name: str) -> Response:
-    """A resource of any kind, a pipeline's layout, or an environment."""
-    found = current_factory().folder.get(kind, name) if kind in OWN_FOLDERS else require(kind, name)
+    """A resource of any kind, a pipeline's layout, or an environment. Any may have gone a moment ago."""
+    if kind not in OWN_FOLDERS:
+        _check_kind(kind)
+    found = current_factory().folder.get(kind, name)
     versioned: shapes.Versioned = {
         "kind": kind,
         "name": found.name if found else name,
@@ -60,7 +62,9 @@ def resource(request: Request, kind: str, name: str) -> Response:
 def related(request: Request, kind: str, name: str) -> Response:
     """What a resource refers to, and what refers to it."""
     snapshot = resources()
-    found = snapshot.require(kind, name)
+    found = snapshot.get(kind, name)
+    if found is None:
+        return Response({"uses": [], "usedBy": []})
     uses = dict.fromkeys(snapshot.get(each.kind, each.name) for each in found.references)
     reply: shapes.Related = {
         "uses": [{"kind": each.kind, "name": each.name} for each in uses if each],
@@ -138,8 +142,7 @@ def problems(request: Request) -> Response:
 
 
 def require(kind: str, name: str) -> Resource:
-    if kind not in KINDS:
-        raise NotFound(f'"{kind}" is not a kind of resource.')
+    _check_kind(kind)
     return current_factory().folder.get(kind, name) or resources().require(kind, name)
 
 
@@ -148,6 +151,11 @@ def resources() -> Snapshot:
     reading = Reading(current_factory().folder)
     reading.scan(*KINDS)
     return reading.so_far()
+
+
+def _check_kind(kind: str) -> None:
+    if kind not in KINDS:
+        raise NotFound(f'"{kind}" is not a kind of resource.')
 
 
 def _summary(found: Resource, snapshot: Snapshot) -> shapes.ResourceSummary:

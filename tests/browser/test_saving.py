@@ -202,7 +202,6 @@ def test_a_debug_run_stays_with_its_pipeline_and_not_with_the_name(open_studio):
 
 def test_the_page_of_a_broken_file_gives_its_line(open_studio):
     studio = open_studio(PAIR)
-    studio.provokes("404")
     (studio.folder / "pipeline/P.json").write_text('{\n"name": "P",\noops}')
     studio.page.reload()
     expect(studio.page.get_by_text('"P" cannot be read')).to_be_visible()

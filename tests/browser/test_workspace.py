@@ -112,7 +112,6 @@ def test_a_clash_shows_both_sides_and_the_choice_leaves_the_rest_merged(two_peop
 @needs_program("git")
 def test_a_checkout_a_half_written_file_and_a_deletion_appear_live(open_studio):
     studio = open_studio(TRIO)
-    studio.provokes("404")
     file = studio.folder / "pipeline/P.json"
 
     def git(*arguments):

@@ -60,7 +60,7 @@ def test_each_kind_is_created_in_its_folder(api, factory, plural, folder):
 @pytest.mark.parametrize(
     ("name", "body", "cause"),
     [
-        ("New", '{"name": "New",\n"properties": {},}', "Line 2"),
+        ("New", '{"name": "New",\n"properties": {} "x"}', "Line 2"),
         ("New", "[]", "one JSON object"),
         ("New", "", "properties"),
         ("New", '{"name": "Other", "properties": {}}', '"Other"'),

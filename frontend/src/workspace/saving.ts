@@ -140,14 +140,8 @@ export function discardUnsaved() {
   });
 }
 
-async function read({ kind, name }: ResourceId): Promise<Versioned> {
-  try {
-    return await body(api.GET("/api/resources/{kind}/{name}/", { params: { path: { kind, name } } }));
-  } catch (error) {
-    if (error instanceof ApiError && error.status === 404) return { kind, name, etag: null, document: null };
-    throw error;
-  }
-}
+const read = ({ kind, name }: ResourceId) =>
+  body(api.GET("/api/resources/{kind}/{name}/", { params: { path: { kind, name } } }));
 
 function receive(resources: Versioned[]) {
   const received = resources.map(({ kind, name, etag, document }) => {
