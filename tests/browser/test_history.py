@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.test_monitor import expect_accessible
+from tests.browser.test_accessibility import serious_problems
 from tests.builders import fail, for_each, pipeline, set_variable, wait, web, write_factory
 from tests.git import commit_all
 from tests.shared import needs_program
@@ -34,7 +34,7 @@ def test_a_pipeline_is_compared_with_head_on_the_canvas_and_restored_in_one_undo
     write_factory(folder, edited)
     studio = studio_on(folder)
     studio.open("Orders")
-    studio.page.keyboard.press("Alt+H")
+    studio.button("History").click()
 
     expect(studio.page.get_by_role("radio", name="Load <b>orders</b>")).to_be_checked()
     expect_marks(studio, New="Added", Old="Removed", Loop="Changed inside")
@@ -42,7 +42,7 @@ def test_a_pipeline_is_compared_with_head_on_the_canvas_and_restored_in_one_undo
     expect(studio.edge("Completed")).to_have_attribute("data-mark", "Added")
     expect(studio.edge("Succeeded").and_(studio.page.locator("[data-mark=Removed]"))).to_have_count(1)
     expect(field_rows(studio, "Parameters")).to_have_text(["day.defaultValue", "1", "2"])
-    expect_accessible(studio)
+    assert serious_problems(studio.page) == []
 
     studio.node("Old").click(position={"x": 20, "y": 20})
     expect(field_rows(studio, "Old")).to_contain_text(["Fail message", "It broke", "not set"])
@@ -68,7 +68,7 @@ def test_other_kinds_get_a_text_diff_and_a_deleted_one_comes_back(open_studio):
     expect(studio.page.get_by_role("radio", name="Found on disk")).to_be_checked()
     expect(studio.page.get_by_text("The factory is not in a git repository.")).to_be_visible()
     expect(studio.page.locator(".cm-changedText")).to_have_text(["two", "six"])
-    expect_accessible(studio)
+    assert serious_problems(studio.page) == []
     choose_version(studio, "Current")
     expect(studio.button("Restore")).to_be_disabled()
 

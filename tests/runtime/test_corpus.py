@@ -39,6 +39,14 @@ def resources(folders):
     return [resource for folder in folders for resource in folder.snapshot().resources.values()]
 
 
+def as_strict_json(content):
+    """Without its comments, and then without its trailing commas."""
+    source = content.decode(json.detect_encoding(content))
+    for excess in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[\]}])"):
+        source = re.sub(rf'("(?:\\.|[^"\\])*")|{excess}', r"\1", source, flags=re.DOTALL)
+    return source
+
+
 @cache
 def plainly_read(root):
     """Each resource file's document, or None where it is not JSON."""
@@ -47,7 +55,7 @@ def plainly_read(root):
         file = path.relative_to(root)
         if file.parts[0].lower() in KIND_FOLDERS and path.suffix.lower() == ".json":
             try:
-                documents[file] = json.loads(path.read_bytes())
+                documents[file] = json.loads(as_strict_json(path.read_bytes()))
             except ValueError:
                 documents[file] = None
     return documents
