@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from runtime.access.permissions import Permissions
 from runtime.activities import REGISTRY
-from runtime.authoring.importing import open_folder
 from runtime.authoring.problems import Problem
 from runtime.authoring.validation import validate
 from runtime.documents.folder import Folder, usual_file
@@ -42,8 +41,14 @@ class Factory:
         allow_paths: Iterable[str | PathLike[str]] = (),
     ) -> "Factory":
         """Open a folder in ADF's git layout, or a temporary copy of a zip or of one resource file."""
-        unpacked = ExitStack()
-        folder = unpacked.enter_context(open_folder(Path(path)))
+        unpacked, path = ExitStack(), Path(path)
+        if path.is_dir():
+            folder = Folder(path)
+        else:
+            # The importers take a tenth of the time that a small run needs to start.
+            from runtime.authoring.importing import open_folder
+
+            folder = unpacked.enter_context(open_folder(path))
         factory = cls(folder, environment, Permissions(tuple(Path(each).resolve() for each in allow_paths)))
         factory._unpacked = unpacked
         return factory

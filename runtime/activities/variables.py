@@ -39,7 +39,7 @@ class SetVariable(ControlActivity):
 
     @classmethod
     def check(cls, node: Node, pipeline: JsonObject) -> Iterator[Finding]:
-        if _is_true(node.properties.get("setSystemVariable")):
+        if node.is_on("typeProperties", "setSystemVariable"):
             return
         yield from _check_declared(node, pipeline)
         name = text_at(node.properties, "variableName")
@@ -79,10 +79,6 @@ class AppendVariable(ControlActivity):
         from_end = context.recall.place_among(variables.get(name).turns) if context.recall else 0
         variables.append(name, self.value, secure=context.is_secure("value"), from_end=from_end)
         return {}
-
-
-def _is_true(value: Json) -> bool:
-    return str(value).lower() == "true"
 
 
 def _check_declared(node: Node, pipeline: JsonObject, wanted: str | None = None) -> Iterator[Finding]:

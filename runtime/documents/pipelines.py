@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from runtime.documents.lenient import list_at, object_at, text_at
+from runtime.documents.lenient import at, list_at, object_at, text_at
 from runtime.documents.resources import Resource, per_resource
 from runtime.expressions import Json, JsonObject, JsonPath
 
@@ -42,6 +42,16 @@ class Node:
             for branch in _branch_paths(self.properties)
         }
         """The activity lists inside it, by their paths from `typeProperties`."""
+
+    def outcome(self, status: str) -> str:
+        """What its edges see, once it has ended with this status."""
+        if status == "Inactive":
+            return text_at(self.definition, "onInactiveMarkAs").capitalize() or "Succeeded"
+        return status if status in CONDITIONS_MET else "Failed"
+
+    def is_on(self, *path: str) -> bool:
+        """Whether a switch in its definition is on. Some are written as text."""
+        return str(at(self.definition, *path)).lower() == "true"
 
     def containers(self) -> Iterator["Node"]:
         """Those around it, innermost first."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from runtime.documents.lenient import at, object_at
+from runtime.documents.lenient import object_at
 from runtime.documents.parameters import is_secure
 from runtime.documents.pipelines import Node
 from runtime.documents.references import Reference
@@ -13,7 +13,7 @@ _CREDENTIAL_KEYS = ("password", "pfx", "authorization")
 
 
 def has_policy(node: Node, switch: str) -> bool:
-    return str(at(node.definition, "policy", switch)).lower() == "true"
+    return node.is_on("policy", switch)
 
 
 def secure_strings(value: Json, path: JsonPath = ()) -> Iterator[JsonPath]:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Iterator
 from typing import TYPE_CHECKING
 
+from runtime.documents.pipelines import CONDITIONS_MET
 from runtime.engine.attempts import run_activity
 from runtime.engine.plan import Graph, Step
 from runtime.engine.records import ActivityStatus
@@ -12,12 +13,6 @@ from runtime.engine.results import Frame, Result
 if TYPE_CHECKING:
     from runtime.engine.context import Context
     from runtime.engine.run import Run
-
-_CONDITIONS_MET = {
-    "Succeeded": {"Succeeded", "Completed"},
-    "Failed": {"Failed", "Completed"},
-    "Skipped": {"Skipped"},
-}
 
 
 class Walk:
@@ -87,7 +82,7 @@ class Walk:
     def _unmet(self, step: Step) -> str | None:
         for upstream, conditions in step.needs:
             outcome = self._results[upstream].outcome
-            if _CONDITIONS_MET[outcome].isdisjoint(conditions):
+            if CONDITIONS_MET[outcome].isdisjoint(conditions):
                 return f'It runs if "{upstream.name}" is {" or ".join(conditions)}, but that is {outcome}.'
         return None
 

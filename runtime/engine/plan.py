@@ -2,7 +2,7 @@
 
 from functools import cached_property, lru_cache
 
-from runtime.documents.lenient import at, object_at, replaced, text_at
+from runtime.documents.lenient import at, object_at, replaced
 from runtime.documents.pipelines import Node, top_level
 from runtime.documents.references import Reference, find_references
 from runtime.documents.resources import Resource
@@ -29,7 +29,7 @@ class Step:
         self.key = node.name.lower()
         self.declaration = registry.get(node.type)
         self.type = self.declaration.__name__ if self.declaration else node.type
-        self.mark = text_at(node.definition, "onInactiveMarkAs").capitalize() or "Succeeded"
+        self.mark = node.outcome("Inactive")
         self.secure_input = has_policy(node, "secureInput")
         self.secure_output = has_policy(node, "secureOutput")
         self.touches_outside = bool(self.declaration and issubclass(self.declaration, OutsideActivity))

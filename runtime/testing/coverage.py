@@ -6,12 +6,9 @@ from dataclasses import dataclass, field
 
 from typing_extensions import TypedDict
 
-from runtime.documents.lenient import text_at
 from runtime.documents.pipelines import CONDITIONS_MET, top_level, walk
 from runtime.documents.resources import Resource
 from runtime.engine.records import ActivityRecord
-
-_OUTCOMES = {"Succeeded": "Succeeded", "Failed": "Failed", "TimedOut": "Failed", "Skipped": "Skipped"}
 
 
 class ActivityCoverage(TypedDict):
@@ -52,8 +49,7 @@ class Coverage:
             self.origins[key].add(attempt.origin)
             for dependency in nodes[key].dependencies:
                 source = dependency.activity.lower()
-                marked = text_at(nodes[source].definition, "onInactiveMarkAs").capitalize() or "Succeeded"
-                met = CONDITIONS_MET[_OUTCOMES.get(last[iterations, source].status, marked)]
+                met = CONDITIONS_MET[nodes[source].outcome(last[iterations, source].status)]
                 self.edges.update((source, key, each) for each in dependency.conditions if each in met)
 
     def merge(self, other: "Coverage") -> None:
