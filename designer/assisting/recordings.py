@@ -15,6 +15,8 @@ from runtime.engine.records import ActivityRecord, RunRecord
 from runtime.expressions.limits import MIB
 
 LARGEST_VALUE = 16 * MIB
+RECENT_RUNS = 20
+_RUNS = models.Run.objects.defer("variables", "whole_variables").order_by("-start")
 
 
 class JournalRecording:
@@ -25,10 +27,14 @@ class JournalRecording:
     @classmethod
     def find(cls, pipeline: str, run_id: str | None) -> "JournalRecording | None":
         """That run, or else the pipeline's latest."""
-        rows = models.Run.objects.defer("variables", "whole_variables")
-        row = rows.filter(id=run_id.lower()).first() if run_id else None
-        row = row or rows.filter(pipeline_name=pipeline).order_by("-start").first()
+        row = _RUNS.filter(id=run_id.lower()).first() if run_id else None
+        row = row or _RUNS.filter(pipeline_name=pipeline).first()
         return cls(row) if row else None
+
+    @classmethod
+    def recent(cls) -> Iterator["JournalRecording"]:
+        """Of any pipeline, the latest first."""
+        return map(cls, _RUNS.defer("whole_parameters")[:RECENT_RUNS])
 
     @cached_property
     def run(self) -> RunRecord:
@@ -43,6 +49,8 @@ class JournalRecording:
     def attempts(
         self, names: Collection[str], iterations: str = "", before: int | None = None
     ) -> Iterator[ActivityRecord]:
+        if not names:
+            return
         rows = self._row.attempt_set.filter(name__in=list(names)).order_by("-number")
         if iterations:
             rows = rows.filter(Q(iterations=iterations) | Q(iterations__startswith=f"{iterations}."))
@@ -81,7 +89,7 @@ def _blob(key: str, activity: str) -> bytes:
     return bytes(found.content)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=2 * RECENT_RUNS)
 def _pipeline(drawing: str) -> Resource:
     document = orjson.loads(models.Blob.objects.get(hash=drawing).content)["document"]
     return Resource("pipeline", "", b"", document)

@@ -1,9 +1,12 @@
 """The scope of an expression, from the served factory and its journal."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from designer.assisting.recordings import JournalRecording
 from runtime import Factory
+from runtime.authoring.assisting.arguments import given_to
+from runtime.authoring.assisting.recordings import WithheldError
 from runtime.authoring.assisting.scopes import StoredScope
 from runtime.authoring.assisting.sites import Site, activities_of
 from runtime.documents.folder import Reading
@@ -25,7 +28,7 @@ def scope_at(
     if resource.kind != "pipeline":
         reading = Reading(factory.folder)
         closure(resource, reading.get)
-        return StoredScope(Site(reading.so_far(), resource, path=path), None)
+        return StoredScope(Site(reading.so_far(), resource, path=path), _last_use(resource))
     site = Site(
         factory.folder.snapshot_for(resource.name, factory.environment),
         resource,
@@ -34,3 +37,11 @@ def scope_at(
         {loop.lower(): index for loop, index in iterations.items()},
     )
     return StoredScope(site, JournalRecording.find(resource.name, run_id))
+
+
+def _last_use(resource: Resource) -> JournalRecording | None:
+    for recording in JournalRecording.recent():
+        with suppress(WithheldError):
+            if given_to(resource, recording) is not None:
+                return recording
+    return None

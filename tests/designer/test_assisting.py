@@ -228,6 +228,23 @@ def test_a_field_that_a_run_would_mask_has_no_preview(value):
     assert value(text, secure=True) == "<secure>"
 
 
+def test_a_dataset_reads_what_it_was_last_given(server, value):
+    write_json(server.root / "dataset/Other.json", CSV | {"name": "Other"})
+    site, text = {"kind": "dataset", "name": "Other"}, "@dataset().file"
+    assert value(text, **site) == "in.csv"
+    for passed, expected in [
+        ("@concat('a', '.csv')", "a.csv"),
+        ("@toUpper(pipeline().parameters.key)", "<secure>"),
+    ]:
+        given = DATASET | {"referenceName": "Other", "parameters": {"file": passed}}
+        look = activity("Look", "GetMetadata", dataset=given, fieldList=["exists"])
+        write_json(
+            server.root / "pipeline/Use.json", pipeline("Use", [look], {"key": "SecureString", "size": "Int"})
+        )
+        start(server, "Use")
+        assert value(text, **site) == expected
+
+
 def test_a_dataset_reads_the_defaults_of_its_own_parameters(value, offered):
     site = {"kind": "dataset", "name": "Csv"}
     assert value("in/@{dataset().file}", **site) == "in/in.csv"

@@ -34,10 +34,13 @@ export function Outcome({ label, review, error }: Props) {
     reported.some((message) => message.toLowerCase().includes(outcome.text.toLowerCase()));
   if (isReported) return null;
   const { icon: Icon, lead } = STATES[outcome?.state ?? "known"];
+  const wasEvaluated = outcome?.state === "known" || outcome?.state === "fails";
+  const origin = review && wasEvaluated ? originOf(review) : undefined;
 
   return (
     <div
       role="status"
+      title={origin}
       aria-label={`Preview of ${label}`}
       className={classes.outcome}
       data-state={outcome?.state}
@@ -48,7 +51,7 @@ export function Outcome({ label, review, error }: Props) {
       ) : (
         outcome && <span>{lead + outcome.text}</span>
       )}
-      {review && (outcome?.state === "known" || outcome?.state === "fails") && <Origin {...review} />}
+      {origin && <small>{origin}</small>}
     </div>
   );
 }
@@ -67,7 +70,7 @@ function Value({ text }: { text: string }) {
   );
 }
 
-function Origin({ outcome, runStart, iterations }: Review) {
+function originOf({ outcome, runStart, iterations }: Review) {
   const started = runStart ? new Date(runStart) : undefined;
   const isToday = started?.toDateString() === new Date().toDateString();
   const when = started?.toLocaleString([], { dateStyle: isToday ? undefined : "medium", timeStyle: "short" });
@@ -76,5 +79,5 @@ function Origin({ outcome, runStart, iterations }: Review) {
     when ? `run of ${when}` : "from defaults",
     when && iterations.length > 0 && `iteration ${iterations.map((index) => index + 1).join(", ")}`,
   ];
-  return <small>{parts.filter(Boolean).join(" · ")}</small>;
+  return parts.filter(Boolean).join(" · ");
 }

@@ -29,7 +29,6 @@ export function Retyping({ subject: { definition, fields, setReference } }: { su
   });
   const stale = written
     .map(([path, type]) => ({ path, type, wanted: data ? textAt(data.activity, [...path, "type"]) : type }))
-    // Azure's own designer leaves settings behind that nothing reads.
     .filter(({ type, wanted }) => wanted && !sameName(type, wanted));
   const [reference] = references;
   if (!stale.length || !reference) return null;

@@ -60,11 +60,11 @@ export function inferredFields(
       if (!hints) return within(path, ["type"]);
       const label =
         path
-          .filter((step) => !/^(type)?properties$/i.test(step))
+          .filter((step) => !/^((type)?properties|policy)$/i.test(step))
           .map(inWords)
           .join(" › ") || key;
       const rest = hints.widget === "reference" ? within(path, ["type", "referenceName", "parameters"]) : [];
-      return [plainField(path, label, { tab, ...hints }), ...rest];
+      return [plainField(path, label, { tab: path[0] === "policy" ? "General" : tab, ...hints }), ...rest];
     });
   }
 

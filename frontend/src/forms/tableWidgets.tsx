@@ -29,7 +29,11 @@ function layoutOf({ label, columns }: FormField, ...leading: string[]) {
       .replace(/ies$/, "y")
       .replace(/s$/, "")
       .replace(/^(stored procedure|additional) /, ""),
-    columns: [...leading.map(() => "1fr"), ...widths].join(" "),
+    columns: [
+      ...leading.map(() => "1fr"),
+      ...widths,
+      ...(narrow.length < columns.length ? ["1fr"] : []),
+    ].join(" "),
     headings: [...leading, ...narrow.map((column) => column.label)],
   };
 }

@@ -10,8 +10,9 @@ from typing_extensions import TypedDict
 from runtime.authoring.assisting.budget import limited
 from runtime.authoring.assisting.cursors import Slot, call_at, slot_at
 from runtime.authoring.assisting.outlines import Outline
+from runtime.authoring.assisting.recordings import is_masked
 from runtime.authoring.assisting.reviewing import excerpt
-from runtime.authoring.assisting.scopes import StoredScope, is_masked
+from runtime.authoring.assisting.scopes import StoredScope
 from runtime.documents.lenient import text_at
 from runtime.engine.system import SystemVariables
 from runtime.expressions import FUNCTIONS, ExpressionError, Function, compile_expression, type_name, utf16

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator
 from typing import Literal, Protocol
 
+from runtime.access.secrets import MASK, texts
 from runtime.documents.resources import Resource
 from runtime.engine.records import ActivityRecord, RunRecord
-from runtime.expressions import ExpressionError
+from runtime.expressions import ExpressionError, Json
 
 Withholding = Literal["unknown", "secure"]
 
@@ -33,3 +34,7 @@ class Recording(Protocol):
 
     def whole(self, attempt: ActivityRecord) -> ActivityRecord:
         """With no large value cut short. Raises WithheldError for one that is too large to read."""
+
+
+def is_masked(value: Json) -> bool:
+    return any(MASK in text for text in texts(value, keys=True))

@@ -7,17 +7,17 @@ from functools import cached_property
 
 import orjson
 
-from runtime.access.secrets import MASK, Secrets, texts
+from runtime.access.secrets import MASK
 from runtime.activities.variables import AppendVariable, SetVariable
+from runtime.authoring.assisting.arguments import arguments_of
 from runtime.authoring.assisting.moments import Moment
-from runtime.authoring.assisting.recordings import Recording, WithheldError
+from runtime.authoring.assisting.recordings import Recording, WithheldError, is_masked
 from runtime.authoring.assisting.sites import Site, activities_of, declaration_of
 from runtime.documents.lenient import at, object_at, text_at
-from runtime.documents.parameters import is_secure
 from runtime.documents.pipelines import Node
 from runtime.documents.resources import label
 from runtime.documents.secure import has_policy
-from runtime.engine.arguments import Arguments, converted_if_possible
+from runtime.engine.arguments import Arguments
 from runtime.engine.records import ActivityRecord
 from runtime.engine.results import Result
 from runtime.engine.system import system_variables
@@ -29,10 +29,6 @@ MOST_APPENDS = 5000
 _VOLATILE = re.compile(r"\b(?:guid|rand|utcNow|getFutureTime|getPastTime)\s*\(", re.IGNORECASE)
 _OUTCOMES = {"TimedOut": "Failed"}
 _PIPELINE_READS = ("parameter", "globalParameter", "system", "variable", "activity", "item")
-
-
-def is_masked(value: Json) -> bool:
-    return any(MASK in text for text in texts(value, keys=True))
 
 
 class StoredScope(Scope):
@@ -136,7 +132,7 @@ class StoredScope(Scope):
             each.name: each for each in self._writers(activities_of(recording.pipeline).values(), name)
         }
         value, appended = initial, []
-        for attempt in recording.attempts(writers, before=moment.number()) if writers else ():
+        for attempt in recording.attempts(writers, before=moment.number()):
             if attempt.status != "Succeeded":
                 continue
             whole = recording.whole(attempt)
@@ -195,21 +191,7 @@ class StoredScope(Scope):
 
     @cached_property
     def _arguments(self) -> Arguments:
-        """Those of the run, and the defaults of the rest. The secure ones have no value."""
-        given: JsonObject = {}
-        if self.recording:
-            as_run = object_at(self.recording.pipeline.properties, "parameters")
-            shown = self.recording.run.parameters
-            given = {name: converted_if_possible(text, as_run.get(name)) for name, text in shown.items()}
-        arguments = Arguments.passed(self.site.resource, given, (), Secrets())
-        arguments.secure |= {name.lower() for name, value in arguments.values.items() if is_masked(value)}
-        arguments.secure |= {
-            name.lower() for name, each in self.site.declared("parameters").items() if is_secure(each)
-        }
-        arguments.values = {
-            name: each for name, each in arguments.values.items() if name.lower() not in arguments.secure
-        }
-        return arguments
+        return arguments_of(self.site.resource, self.recording)
 
     def admit(self, expression: Expression) -> None:
         """pipeline() and its like hand over many values at once, so what is read of them is checked beforehand."""
@@ -225,6 +207,8 @@ class StoredScope(Scope):
                 and not find_key(self.pipeline(), read.name or "")
             ):
                 raise WithheldError("unknown", f"{read.source} has a value only in a run.")
+            if read.kind == "trigger":
+                raise WithheldError("unknown", f"{read.source} has a value only when a trigger fires.")
             if read.kind not in (_PIPELINE_READS if kind == "pipeline" else (kind,)):
                 raise WithheldError("unknown", f"A {label(kind)} has no {read.source} of its own.")
 
@@ -234,7 +218,9 @@ class StoredScope(Scope):
                 if name.lower() in self._arguments.secure:
                     raise WithheldError("secure", f'The parameter "{name}" is secure.')
                 if find_key(self._arguments.values, name) is None:
-                    raise WithheldError("unknown", f'The parameter "{name}" has no default.')
+                    raise WithheldError(
+                        "unknown", f'The parameter "{name}" has had no value, and has no default.'
+                    )
 
     def _admit_global(self, read: Read) -> None:
         for name in self.site.secure_globals:
