@@ -2,6 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.browser.test_accessibility import serious_problems
 from tests.browser.test_forms import FILES, dataset
 from tests.builders import activity, expression, for_each, pipeline, set_variable, wait, web
 
@@ -139,6 +140,7 @@ def test_tables_and_undeclared_settings_need_no_json(open_studio):
     studio.enter("Name of name1", "Count")
     studio.field("Type of Count").fill("Int32")
     studio.field("Value of Count").fill("@add(1, 2)")
+    assert serious_problems(studio.page) == []
     studio.select("Ask")
     studio.field("Text of script 1").fill("SELECT @n")
     studio.button("Add script 1 parameter").click()

@@ -6,6 +6,7 @@ import {
   IconQuestionMark,
 } from "@tabler/icons-react";
 import { use } from "react";
+import { textAt, tryParse } from "../json/json";
 import type { Review } from "./asking";
 import classes from "./expressions.module.css";
 import { ReportedContext } from "./site";
@@ -65,7 +66,7 @@ function Value({ text }: { text: string }) {
         <code>{line}</code>
       </summary>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
-      <pre tabIndex={0}>{text}</pre>
+      <pre tabIndex={0}>{textAt(tryParse(text), []) || text}</pre>
     </details>
   );
 }

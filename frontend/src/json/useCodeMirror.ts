@@ -32,6 +32,8 @@ const theme = EditorView.theme({
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: MONOSPACE, lineHeight: "20px" },
   ".cm-content": { caretColor: "var(--mantine-color-text)" },
+  // When all is replaced at once, Chrome copies the style of the first token to the line.
+  ".cm-line": { color: "inherit !important", fontWeight: "inherit !important" },
   ".cm-placeholder": { color: DIMMED, fontFamily: "var(--mantine-font-family)" },
   ".cm-gutters": { background: "var(--surface-sunken)", color: DIMMED, border: "none" },
   ".cm-lintRange-error": underline("var(--bad)"),
