@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 
 import orjson
 
-from runtime.documents.lenient import text_at
+from runtime.documents.lenient import list_at, text_at
 from runtime.expressions import Json, is_dynamic
 
 Side = Literal["mine", "theirs"]
@@ -81,11 +81,14 @@ class Merge:
             old, ours, others = (_by(identifier, items) for items in (base, mine, theirs))
             if old is None or ours is None or others is None:
                 continue
-            ours, others = (_under_old_names(side, old, identifier) for side in (ours, others))
+            if identifier == "name":
+                ours, others = (_under_old_names(side, old) for side in (ours, others))
             for name in ours:
                 if name in others and name not in old and not _same(ours[name], others[name]):
                     ours[name] = others[name] = self._choose(ours[name], others[name], (*where, name))
-            merged = list(self._entries(old, ours, others, where).values())
+            by_old_name = self._entries(old, ours, others, where)
+            names = {name: text_at(item, identifier) for name, item in by_old_name.items()}
+            merged = [_depending_on(item, names) for item in by_old_name.values()]
             return None if _by(identifier, merged) is None else merged
         return None
 
@@ -117,21 +120,32 @@ def _by(identifier: str, items: list[Json]) -> dict[str, Json] | None:
     return named if len({name.lower() for name in named if name}) == len(items) else None
 
 
-def _under_old_names(side: dict[str, Json], base: dict[str, Json], identifier: str) -> dict[str, Json]:
+def _under_old_names(side: dict[str, Json], base: dict[str, Json]) -> dict[str, Json]:
     """An item that came was renamed if one went that is the same but for its name and what it runs after."""
 
     def content(item: Json) -> bytes:
-        rest = {key: value for key, value in item.items() if key not in (identifier, "dependsOn")}
+        rest = {key: value for key, value in item.items() if key not in ("name", "dependsOn")}
         return orjson.dumps(rest, option=orjson.OPT_SORT_KEYS)
 
     gone = defaultdict(list)
     for name, item in base.items():
         if name not in side:
             gone[content(item)].append(name)
-    return {
-        twins.pop() if name not in base and len(twins := gone[content(item)]) == 1 else name: item
+    old_names = {
+        name: twins.pop()
         for name, item in side.items()
+        if name not in base and len(twins := gone[content(item)]) == 1
     }
+    return {old_names.get(name, name): _depending_on(item, old_names) for name, item in side.items()}
+
+
+def _depending_on(item: Json, names: Mapping[str, str]) -> Json:
+    """The item with other names for the activities that it runs after."""
+    edges = [
+        edge | {"activity": names[name]} if (name := text_at(edge, "activity")) in names else edge
+        for edge in list_at(item, "dependsOn")
+    ]
+    return item | {"dependsOn": edges} if edges else item
 
 
 def _order(base: Sequence[Key], mine: Sequence[Key], theirs: Sequence[Key]) -> list[Key]:

@@ -9,10 +9,15 @@ from runtime.documents.merging import Merge
 from tests.builders import expression, fail, pipeline, wait, write_factory, write_json
 
 A, B, C, D = (wait(name, seconds) for seconds, name in enumerate("ABCD"))
+Z = A | {"name": "Z"}
 
 
 def noted(activity, text):
     return activity | {"description": text}
+
+
+def edge(source, condition):
+    return {"activity": source, "dependencyConditions": [condition]}
 
 
 def loop(*activities):
@@ -28,6 +33,8 @@ def loop(*activities):
         ([A], [noted(A, "x")], [wait("A", 9)], [noted(wait("A", 9), "x")]),
         ([A, B], [A | {"name": "Z"}, B], [noted(A, "x"), B], [noted(A, "x") | {"name": "Z"}, B]),
         ([A, B], [B], [], []),
+        ([A], [Z], [A, wait("N", after=["A"])], [Z, wait("N", after=["Z"])]),
+        ([A, wait("N", after=["A"])], [Z, wait("N", after=["Z"])], [A, wait("N")], [Z, wait("N")]),
         ([A], [A, B], [noted(A, "x"), B], [noted(A, "x"), B]),
         ([loop(A, B)], [loop(B)], [loop(A, B, C)], [loop(B, C)]),
         (
@@ -58,6 +65,12 @@ def test_changes_to_different_parts_merge_whoever_saves_first(base, one, other, 
         ([A], [A | {"name": "Z"}], [A, wait("z", 9)], []),
         ([A, A], [noted(A, "x"), A], [A, noted(A, "y")], []),
         ([fail("F", "a")], [fail("F", expression("@b"))], [fail("F", expression("@c"))], ["F", "message"]),
+        (
+            [edge("A", "Succeeded")],
+            [edge("A", "Failed")],
+            [edge("B", "Succeeded")],
+            ["A"],
+        ),
         ({"order": [1]}, {"order": [1, 2]}, {"order": [3, 1]}, ["order"]),
     ],
 )
