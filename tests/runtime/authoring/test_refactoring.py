@@ -123,6 +123,20 @@ def test_a_child_gets_what_it_reads_and_gives_back_what_is_read_later(tmp_path):
     assert attempt(shop.run(day=7), "Last")["output"]["Value"] == [7]
 
 
+def test_an_output_that_is_absent_fails_nothing_that_would_not_have_read_it(tmp_path):
+    activities = [
+        wait("A"),
+        wait("Spare", after={"A": "Failed"}),
+        wait("Go on", after={"Spare": ["Succeeded", "Skipped"]}),
+        value("Handle", "activity('Spare').output", {"Go on": "Failed"}),
+        set_variable("Report", "v", "@activity('Handle').Status", {"Handle": ["Completed", "Skipped"]}),
+    ]
+    shop = Shop(tmp_path, activities)
+    shop.accept(extract(shop.select("Go on", "Handle", "Report"), "Child"))
+    run = shop.run()
+    assert (run["status"], run["variables"]["v"]) == ("Succeeded", "Skipped")
+
+
 def test_secure_values_cross_only_as_secure_strings(tmp_path):
     activities = [
         set_variable("Token", "v", "@concat('hush', '-token')", policy=SECURE | {"secureInput": True}),
@@ -235,6 +249,7 @@ def only_if(condition):
 
 HANDLED = [*chain("A", "B"), wait("H", after={"B": "Failed"})]
 READ_LATER = [wait("A"), value("B", "activity('A').Status", ["A"])]
+READ_IF_SKIPPED = [*chain("A", "B"), value("C", "activity('B').Status", {"B": "Skipped"})]
 RACE = [set_variable("A", "v", "x"), value("B", "variables('v')")]
 
 
@@ -254,6 +269,12 @@ RACE = [set_variable("A", "v", "x"), value("B", "variables('v')")]
             "AB",
             wrapping(),
             'If "B" fails, "C" would be skipped',
+        ),
+        (
+            READ_IF_SKIPPED,
+            "B",
+            wrapping(),
+            'If "A" fails, "C" would read "B" although "If Condition" was skipped',
         ),
         (READ_LATER, "A", wrapping("ForEach"), "nothing outside a ForEach can read"),
         ([when("A", [wait("B")])], "A", wrapping("Switch"), 'not allow "A" inside Switch. Extract'),
