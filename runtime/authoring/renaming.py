@@ -6,6 +6,7 @@ from copy import deepcopy
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from runtime.authoring.refactoring import following
 from runtime.authoring.usages import usages
 from runtime.documents import names, text
 from runtime.documents.changes import Change, NameTakenError
@@ -73,6 +74,7 @@ class _Renaming:
                 self._rename_key(user, path[:-1])
             else:
                 self._set(user, path)
+        self._follow_in_tests()
         draft = self._drafts.pop(resource, resource.document)
         named = draft | {"name": self.new} if "name" in draft else draft
         moves = self._move(resource, text.rewrite(resource.content, named), None)
@@ -105,6 +107,10 @@ class _Renaming:
             self._rename_reads(pipeline)
             if layout := self.reading.get(LAYOUT, pipeline.name):
                 self._rename_key(layout, ("positions",))
+            for test in following.tests_in(self.folder):
+                self._drafts[test] = following.with_activities_respelt(
+                    test, self.folder, pipeline, self._step
+                )
         return self._changes()
 
     def declared(self, owner: Resource) -> list[Change]:
@@ -121,6 +127,7 @@ class _Renaming:
         )
         self._rename_key(owner, section)
         self._rename_reads(owner)
+        self._follow_in_tests(owner)
         if self.kind == "parameter":
             for caller, path in [*self._arguments_for(owner), *self._data_flow_arguments_for(owner)]:
                 self._rename_key(caller, path)
@@ -149,10 +156,22 @@ class _Renaming:
             self._rename_key(resource, path)
         for resource in self.snapshot.resources.values():
             self._rename_reads(resource)
+        self._follow_in_tests()
         return self._changes()
 
     def _is_old(self, name: str) -> bool:
         return name.lower() == self.old.lower()
+
+    def _step(self, name: str, iterations: list[str]) -> str | None:
+        return following.step(self.new, iterations) if self._is_old(name) else None
+
+    def _follow_in_tests(self, owner: Resource | None = None) -> None:
+        for test in following.tests_in(self.folder):
+            for path in following.values_naming(test, self.kind):
+                if self._is_old(text_at(test.document, *path)):
+                    self._set(test, path)
+            for path in following.keys_naming(test, self.kind, owner):
+                self._rename_key(test, path)
 
     def _references_to(self, used: Resource) -> list[tuple[Resource, Reference]]:
         return [

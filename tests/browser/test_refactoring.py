@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.axe import serious_problems
 from tests.browser.studio import dependencies
 from tests.builders import activity, expression, fail, for_each, pipeline, set_variable, wait
 
@@ -42,6 +43,7 @@ def test_wrapping_extracting_and_renaming_are_one_undo_step_each(open_studio):
     keys.press("w")
     expect(studio.dialog).to_contain_text("nothing outside a ForEach can read what is in it")
     expect(studio.button("Wrap")).to_be_disabled()
+    assert serious_problems(studio.page) == []
     keys.press("ArrowRight")
     expect(studio.dialog).to_contain_text('move into "If Condition"')
     studio.dialog.get_by_label("Name").fill("If wanted")
@@ -85,6 +87,7 @@ def test_gates_and_a_loop_that_may_not_go_in_a_loop(open_studio):
     studio.select("Merge")
     studio.command("Run when any of these")
     studio.dialog.get_by_label("Fail the run if one of them fails").uncheck()
+    assert serious_problems(studio.page) == []
     submit(studio, "Add the gate")
     expect(studio.node("None met for Merge")).to_be_visible()
     debug(studio, "Succeeded")

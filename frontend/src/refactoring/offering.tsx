@@ -16,7 +16,7 @@ export interface Misfit {
   declared?: Record<string, unknown>;
   position?: XYPosition;
   /** Of the nodes on the canvas. */
-  positions?: Positions;
+  positions: Positions;
   reason: string;
 }
 

@@ -1,18 +1,19 @@
 """Moving a selection to a new pipeline, which an Execute Pipeline runs in its place."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from runtime.authoring.checks.flow import ANY_OUTCOME, FAILED, SUCCEEDED
-from runtime.authoring.refactoring import writing
+from runtime.authoring.refactoring import following, writing
 from runtime.authoring.refactoring.draft import Child, Draft, Refactoring, Selection
-from runtime.authoring.refactoring.enclosing import Enclosure
+from runtime.authoring.refactoring.enclosing import Enclosure, repeats
 from runtime.authoring.refactoring.passing import Arguments, Returns
 from runtime.authoring.refactoring.placing import Canvas
 from runtime.authoring.refactoring.refusal import RefusalError
 from runtime.authoring.refactoring.sharing import Variable, sets_return_value, shared_variables
 from runtime.authoring.refactoring.uses import rewrite
 from runtime.documents import names
-from runtime.documents.changes import NameTakenError
+from runtime.documents.changes import Change, NameTakenError
 from runtime.documents.pipelines import Node, owner
 from runtime.documents.places import expressions_of
 from runtime.documents.resources import Resource, label
@@ -51,9 +52,10 @@ def extract(selection: Selection, name: str) -> Refactoring:
         "Moves the variables": local,
     }
     notes = [f"{what}: {', '.join(items)}." for what, items in lists.items() if items]
-    return draft.finish(
+    refactoring = draft.finish(
         call, [f'"{call.name}" runs the new pipeline and takes over the edges.', *notes], child
     )
+    return replace(refactoring, changes=[*refactoring.changes, *_followed_by_tests(draft, call)])
 
 
 def _child(
@@ -115,6 +117,20 @@ def _taking_back(enclosure: Enclosure, returns: Returns) -> list[Node]:
     if added and enclosure.dependants:
         draft.canvas.lower(added[0])
     return added
+
+
+def _followed_by_tests(draft: Draft, call: Node) -> Iterator[Change]:
+    moved = {node.name.lower() for node in draft.inside}
+    loops = sum(bool(repeats(node)) for node in draft.members[0].containers())
+
+    def through_call(name: str, iterations: list[str]) -> str | None:
+        steps = following.step(call.name, iterations[:loops]), following.step(name, iterations[loops:])
+        return "/".join(steps) if name.lower() in moved else None
+
+    for test in following.tests_in(draft.folder):
+        document = following.with_activities_respelt(test, draft.folder, draft.pipeline, through_call)
+        if document != test.document:
+            yield Change(test.kind, test.name, test.etag, document)
 
 
 def _setting(name: str, variable: str, source: str) -> Node:

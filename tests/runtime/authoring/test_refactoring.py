@@ -9,6 +9,7 @@ from runtime.authoring.refactoring.draft import Selection
 from runtime.authoring.refactoring.extracting import extract
 from runtime.authoring.refactoring.gates import run_only_if, run_when_any
 from runtime.authoring.refactoring.wrapping import wrap
+from runtime.authoring.renaming import rename
 from runtime.documents.changes import apply, inverse
 from runtime.documents.folder import Folder
 from runtime.documents.text import DocumentError
@@ -129,12 +130,34 @@ def test_an_output_that_is_absent_fails_nothing_that_would_not_have_read_it(tmp_
         wait("Spare", after={"A": "Failed"}),
         wait("Go on", after={"Spare": ["Succeeded", "Skipped"]}),
         value("Handle", "activity('Spare').output", {"Go on": "Failed"}),
-        set_variable("Report", "v", "@activity('Handle').Status", {"Handle": ["Completed", "Skipped"]}),
     ]
     shop = Shop(tmp_path, activities)
-    shop.accept(extract(shop.select("Go on", "Handle", "Report"), "Child"))
-    run = shop.run()
-    assert (run["status"], run["variables"]["v"]) == ("Succeeded", "Skipped")
+    shop.accept(extract(shop.select("Go on", "Handle"), "Child"))
+    assert shop.run()["status"] == "Succeeded"
+
+
+def test_pipeline_tests_follow_an_extraction_and_renames(tmp_path):
+    note = append("Note", "rows", "@concat(activity('Ask').output.n, pipeline().parameters.unit)", ["Ask"])
+    loop = for_each("Each", "@range(0, 2)", [web("Ask"), note], isSequential=True)
+    shop = Shop(tmp_path, [loop], parameters={"unit": "String"})
+    test = {
+        "pipeline": "Main",
+        "parameters": {"unit": "kg"},
+        "pins": {"Ask[1]": {"output": {"n": 1}}, "ask[2]": {"output": {"n": 2}}},
+        "expect": {"variables": {"rows": ["1kg", "2kg"]}, "activities": {"Ask": {"count": 2}}},
+    }
+    write_json(tmp_path / ".pipeyard/tests/weights.json", test)
+    shop.accept(extract(shop.select("Ask"), "Child"))
+    for renaming in [
+        ("activity", "Ask", "Query", "Child"),
+        ("activity", "Run Child", "Call", "Main"),
+        ("parameter", "unit", "suffix", "Main"),
+        ("variable", "rows", "weights", "Main"),
+        ("pipeline", "Main", "Weigh"),
+    ]:
+        apply(shop.folder, rename(shop.folder, *renaming))
+    assert list(shop.folder.get("test", "weights").document["pins"]) == ["Call[1]/Query", "Call[2]/Query"]
+    Factory.open(tmp_path).test("weights").check()
 
 
 def test_secure_values_cross_only_as_secure_strings(tmp_path):

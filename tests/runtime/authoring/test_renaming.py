@@ -52,6 +52,11 @@ def write_shop(root, child="Child", first="First", day="day", total="total", sto
         trigger=[{"name": "Daily", "properties": {"type": "ScheduleTrigger", "pipelines": [target]}}],
         environment={"linkedServices": {store: "data/store", "Other": "real"}},
     )
+    expect = {"variables": {total: ""}, "activities": {first: {}}, "datasets": [{"dataset": raw}]}
+    own = {"pipeline": child, "parameters": {day: 1}, "sql": {store: ""}, "expect": expect}
+    write_json(root / ".pipeyard/tests/own.json", own)
+    outer = {"pipeline": "Parent", "parameters": {"day": 1}, "pins": {f"Child/{first}[2]": {}, "First": {}}}
+    write_json(root / ".pipeyard/tests/outer.json", outer)
     write_json(root / f".pipeyard/layout/{child}.json", {"positions": {first: {"x": 1, "y": 2}, "Loop": {}}})
     return root
 
