@@ -147,6 +147,7 @@ class _Copy:
             if read.name:
                 yield read.name, None if read.optional else {"type": "String"}
         for node, path in self._variable_fields() if kind == "variable" else ():
+            # What is appended has a plain expression field. What is set has one of the variable's own type.
             appends = bool(_paths_of("expression", node, self.types))
             value = [] if appends else node.properties.get("value")
             yield text_at(node.definition, *path), {"type": _TYPES_OF_VALUES.get(type(value), "String")}

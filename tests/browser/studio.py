@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect
 
+from tests.browser.axe import serious_problems
+
 
 class Studio:
     def __init__(self, page, server, folder):
@@ -87,11 +89,11 @@ class Studio:
 
     def pick(self, text):
         """Answers the question that the command palette asks, by keys alone."""
-        expect(self.dialog.get_by_role("button", name=text).first).to_be_attached()
         search = self.dialog.get_by_role("textbox")
         expect(search).to_be_focused()
         answered = self.page.get_by_role("dialog", name=search.get_attribute("placeholder"))
         self.page.keyboard.type(text)
+        expect(answered.locator("[data-selected]")).to_contain_text(text, ignore_case=True)
         self.page.keyboard.press("Enter")
         expect(answered).to_be_hidden()
 
@@ -148,6 +150,10 @@ class Studio:
 
     def click_edge(self, condition, button="left"):
         self.page.mouse.click(*self.point_on_edge(condition), button=button)
+
+    def expect_accessible(self):
+        problems = serious_problems(self.page)
+        assert not problems, "\n".join(problems)
 
     def expect_statuses(self, **statuses):
         for name, status in statuses.items():

@@ -1,6 +1,7 @@
 """axe-core on the main screens, in both themes."""
 
 import shutil
+from itertools import chain
 
 import pytest
 from playwright.sync_api import expect
@@ -66,7 +67,7 @@ def managing(studio):
         studio.tab(tab)
         yield tab
     page.goto("/global-parameters")
-    expect(page.get_by_role("heading", name="Global parameters")).to_be_visible()
+    expect(page.get_by_text("No global parameters yet")).to_be_visible()
     yield "global parameters"
     studio.button("Import").click()
     expect(studio.dialog).to_be_visible()
@@ -77,8 +78,8 @@ def managing(studio):
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="the front end's packages are not installed")
-@pytest.mark.parametrize("tour", [editing, running, managing])
-def test_the_main_screens_have_no_serious_problem(studio_on, tmp_path, tour):
+def test_the_main_screens_have_no_serious_problem(studio_on, tmp_path):
     studio = studio_on(shutil.copytree(ROOT / "designer/examples/factory", tmp_path / "factory"))
-    found = [f"{screen}, {problem}" for screen in tour(studio) for problem in serious_problems(studio.page)]
+    tour = chain(editing(studio), running(studio), managing(studio))
+    found = [f"{screen}, {problem}" for screen in tour for problem in serious_problems(studio.page)]
     assert not found, "\n".join(found)

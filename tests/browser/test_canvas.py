@@ -73,12 +73,13 @@ def test_a_drop_that_adf_forbids_is_refused_with_the_reason(open_studio):
     before = studio.files()
     catalog = {each["type"]: each for each in studio.server.api.get("/api/catalog/").json()["activities"]}
     studio.palette("Until").drag_to(studio.node("Loop").locator("[data-branch]"))
-    expect(studio.page.get_by_role("alert")).to_contain_text(catalog["Until"]["forbiddenInside"]["ForEach"])
+    expect(studio.dialog).to_contain_text(catalog["Until"]["forbiddenInside"]["ForEach"].partition(".")[0])
+    studio.button("Cancel").click()
     studio.button("Open Activities of Loop").click()
     studio.button("Open True of Check").click()
     studio.drop("Switch", 300, 100)
     reason = catalog["Switch"]["forbiddenInside"]["IfCondition"]
-    expect(studio.page.get_by_role("alert").last).to_contain_text(reason)
+    expect(studio.dialog).to_contain_text(reason.partition(".")[0])
     studio.expect_nodes()
     assert studio.files() == before
 

@@ -108,7 +108,8 @@ def test_cut_paste_duplicate_and_deactivate(open_studio):
 
 
 def test_a_drop_on_an_edge_inserts_and_a_drop_on_a_container_moves(open_studio):
-    studio = open_studio(pipeline("P", [*CHAIN, wait("Loose"), for_each("Loop", "@range(0, 1)", [])]))
+    loops = [for_each("Loop", "@range(0, 1)", []), until("Again", "@true", [])]
+    studio = open_studio(pipeline("P", [*CHAIN, wait("Loose"), *loops]))
     page = studio.page
     studio.palette("Fail").hover()
     page.mouse.down()
@@ -137,6 +138,13 @@ def test_a_drop_on_an_edge_inserts_and_a_drop_on_a_container_moves(open_studio):
     drag(studio, "B", *centre(page.get_by_role("navigation", name="Breadcrumb").get_by_role("button")))
     studio.expect_nodes("Loose")
     assert studio.activities("P")["B"] == wait("B")
+
+    page.go_back()
+    studio.select("Again")
+    page.keyboard.press("m")
+    studio.pick("Loop")
+    expect(page.get_by_text("ADF does not allow Until inside ForEach")).to_be_visible()
+    assert "Again" in studio.activities("P")
 
 
 def test_getting_about_a_long_pipeline(open_studio):

@@ -3,6 +3,7 @@ import { createContext, use } from "react";
 import { api, body } from "../api/client";
 import type { ActivityType } from "../api/types";
 import { freeSpot, type Positions, roomIn, rounded } from "../canvas/positions";
+import { COMMANDS } from "../commands/table";
 import { at, type Json, type JsonObject, listAt, objectAt, type Path, setAt } from "../json/json";
 import { sameName, unusedName } from "../json/names";
 import { offerExtraction } from "../refactoring/offering";
@@ -97,7 +98,8 @@ export function createEditor({ name, graph, branch, positions, selected }: Pipel
 
     moveInto(into: Branch, activities: Activity[]) {
       const refusal = refusalOfAll(into, activities);
-      if (refusal) return notifyFailure("That cannot go there", refusal);
+      if (refusal)
+        return notifyFailure(`That cannot go there. Use "${COMMANDS.extract.label}" first.`, refusal);
       const moved = branch.activities.filter((each) => activities.includes(each));
       const cut = linksIn(branch).filter(
         ({ source, target }) => moved.includes(source) !== moved.includes(target),
