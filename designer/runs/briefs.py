@@ -12,6 +12,7 @@ from runtime.expressions import Json
 
 _LONGEST_OUTPUT = 200
 _LONGEST_ERROR = 1000
+_GIVE_NOTES = ("Copy", "Lookup")
 
 
 class AmountMoved(TypedDict):
@@ -44,6 +45,8 @@ class AttemptBrief(TypedDict):
     errorCode: str | None
     result: str
     """The error, the reason for skipping, or how the output begins."""
+    note: str
+    """A warning that the activity gave, if any."""
     moved: AmountMoved | None
     items: int | None
     """How many iterations there will be, if it is a loop that knows."""
@@ -71,6 +74,7 @@ def brief(attempt: ActivityRun, run: Run, outline: Outline) -> AttemptBrief:
         "durationInMs": _milliseconds(start, end) if end else None,
         "errorCode": error["errorCode"] if error else None,
         "result": _result(attempt),
+        "note": text_at(attempt["output"], "note") if attempt["activityType"] in _GIVE_NOTES else "",
         "moved": _moved(attempt),
         "items": _count(attempt["input"], "ItemsCount"),
         "childRunId": _child_run_id(attempt),

@@ -17,9 +17,13 @@ class RunTrail(TypedDict):
     """The activity that decided the status, then what failed that one, and so on through child runs."""
 
 
-def trail(run_id: str) -> RunTrail:
+def trail(run_id: str, number: int | None) -> RunTrail:
+    """With a number, the causes are those of that attempt."""
     run = history.previewed_run(run_id)
-    return {"callers": _briefs(_callers(run))[::-1], "causes": _briefs(_causes(run))}
+    return {
+        "callers": _briefs(_callers(run))[::-1],
+        "causes": _briefs(_causes(run, number or run["decidedBy"])),
+    }
 
 
 def _callers(run: Run) -> Iterator[tuple[Run, ActivityRun]]:
@@ -30,8 +34,7 @@ def _callers(run: Run) -> Iterator[tuple[Run, ActivityRun]]:
             yield run, attempt
 
 
-def _causes(run: Run) -> Iterator[tuple[Run, ActivityRun]]:
-    number = run["decidedBy"]
+def _causes(run: Run, number: int | None) -> Iterator[tuple[Run, ActivityRun]]:
     while attempt := _attempt(run, number):
         yield run, attempt
         number = attempt["causedBy"]

@@ -44,6 +44,7 @@ class ActivityRunPage(TypedDict):
 
 class Query(BaseModel):
     wait: float = Field(default=0, ge=0, le=86400)
+    number: int | None = Field(default=None, ge=1, lt=2**31)
     cursor: int = Field(default=0, ge=0, lt=2**63)
 
 
@@ -110,10 +111,13 @@ class Drawing(RunView):
 
 
 class Trail(RunView):
-    @extend_schema(responses={200: one(trails.RunTrail)})
+    @extend_schema(
+        parameters=[OpenApiParameter("number", int, description="Give the causes of this attempt instead.")],
+        responses={200: one(trails.RunTrail)},
+    )
     def get(self, request: Request, id: str) -> Response:
         """The activities that led to this run, and those that lead from its status to the deepest error."""
-        return Response(trails.trail(id))
+        return Response(trails.trail(id, self.query.number))
 
 
 class ActivityRuns(RunView):

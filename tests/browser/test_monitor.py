@@ -59,6 +59,7 @@ def test_the_deepest_error_is_one_click_away_and_the_trail_leads_back(studio):
     current = studio.attempts.and_(page.locator("[aria-current]"))
     expect(current).to_contain_text("Ship#37")
     expect(current).to_be_in_viewport()
+    expect(link(studio, "Go to the error")).to_have_attribute("href", deepest.removeprefix(studio.server.url))
 
     page.goto("/runs?topLevel=true")
     studio.button("Go to the error").click()

@@ -4,6 +4,7 @@ import json
 import subprocess
 from contextlib import ExitStack, contextmanager
 
+import httpx
 import pytest
 from pydantic import TypeAdapter
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -92,6 +93,8 @@ def test_the_trail_leads_to_the_deepest_error_and_back(server, failed):
     assert (deepest["result"], trail["callers"]) == ("No <b>stock</b>", [])
     below = server.api.get(f"/api/runs/{deepest['pipelineRunId']}/trail/").json()
     assert below == {"callers": trail["causes"][1:2], "causes": trail["causes"][2:]}
+    from_call = server.api.get(f"/api/runs/{failed}/trail/", params={"number": trail["causes"][1]["number"]})
+    assert from_call.json()["causes"] == trail["causes"][1:]
     assert server.api.get("/api/runs/nothing/trail/").status_code == 404
 
 
@@ -191,6 +194,19 @@ def test_the_sockets_check_sign_in_and_origin(server, run_id):
     for headers in {}, {"Authorization": f"Bearer {server.token}", "Origin": "http://127.0.0.1:1"}:
         with pytest.raises(InvalidStatus, match="403"), screen_of(server, run_id, headers):
             pass
+
+
+def test_signing_out_ends_a_socket_that_is_open(server):
+    with httpx.Client(base_url=server.url, trust_env=False, follow_redirects=True) as browser:
+        browser.get("/", params={"token": server.token})
+        browser.get("/sign-in/")
+        cookies = "; ".join(f"{name}={value}" for name, value in browser.cookies.items())
+        with screen_of(server, headers={"Cookie": cookies}) as runs:
+            assert runs.ask(pipeline="Nothing")["groups"] == []
+            [csrf] = [value for name, value in browser.cookies.items() if "csrf" in name]
+            browser.post("/sign-out/", headers={"X-CSRFToken": csrf}).raise_for_status()
+            with pytest.raises(ConnectionClosed, match="4401"):
+                runs.next()
 
 
 @pytest.mark.parametrize(

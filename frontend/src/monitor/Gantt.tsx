@@ -14,13 +14,13 @@ import classes from "./monitor.module.css";
 /** Each attempt as a bar, on an axis that starts with the run. */
 export function Gantt({ filter }: { filter: AttemptFilter }) {
   const run = useRun() as Run;
-  const window = useTableWindow(filter);
+  const tableWindow = useTableWindow(filter);
   const [isZoomed, setZoomed] = useState(false);
   const now = useNow(isActive(run)) - Date.parse(run.runStart);
   const endOf = ({ offsetInMs, durationInMs }: Brief) =>
     durationInMs === null ? Math.max(now, offsetInMs) : offsetInMs + durationInMs;
 
-  const rows = window.rowsInSight;
+  const rows = tableWindow.rowsInSight;
   const from = isZoomed ? (rows[0]?.offsetInMs ?? 0) : 0;
   const to = Math.max(from + 0.01, isZoomed ? 0 : (run.durationInMs ?? now), ...rows.map(endOf));
   const percent = (milliseconds: number) => `${(milliseconds / (to - from)) * 100}%`;
@@ -73,7 +73,7 @@ export function Gantt({ filter }: { filter: AttemptFilter }) {
   return (
     <AttemptTable
       label="Gantt chart"
-      window={window}
+      tableWindow={tableWindow}
       columns="minmax(150px, 1fr) 150px minmax(240px, 4fr)"
       headings={headings}
       cells={cells}

@@ -1,3 +1,4 @@
+import { IconAlertTriangle } from "@tabler/icons-react";
 import { memo } from "react";
 import { Link } from "wouter";
 import { EnvironmentLink, needsEnvironment } from "../environments/EnvironmentLink";
@@ -17,7 +18,7 @@ export function AttemptList({ filter }: { filter: AttemptFilter }) {
   return (
     <AttemptTable
       label="Activity runs"
-      window={useTableWindow(filter)}
+      tableWindow={useTableWindow(filter)}
       columns="minmax(150px, 2fr) 96px 84px 72px minmax(130px, 4fr)"
       headings={HEADINGS.map((heading) => <th key={heading}>{heading}</th>)}
       cells={(attempt) => <Cells attempt={attempt} />}
@@ -26,8 +27,8 @@ export function AttemptList({ filter }: { filter: AttemptFilter }) {
 }
 
 const Cells = memo(({ attempt }: { attempt: Brief }) => {
-  const { status, start, end, errorCode, childRunId } = attempt;
-  const result = describeMoved(attempt) || attempt.result;
+  const { status, start, end, errorCode, childRunId, note } = attempt;
+  const result = [describeMoved(attempt), note].filter(Boolean).join(" · ") || attempt.result;
   return (
     <>
       <td>
@@ -38,6 +39,7 @@ const Cells = memo(({ attempt }: { attempt: Brief }) => {
         {status !== "Skipped" && <Duration start={start} end={end} milliseconds={attempt.durationInMs} />}
       </td>
       <td>
+        {note && <IconAlertTriangle role="img" aria-label="Warning" size={15} color="var(--caution)" />}
         <span className={classes.result} data-failed={errorCode === null ? undefined : true} title={result}>
           {result}
         </span>

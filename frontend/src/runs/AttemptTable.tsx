@@ -11,7 +11,7 @@ import { ROW_HEIGHT, type useTableWindow } from "./useTableWindow";
 
 interface Props {
   label: string;
-  window: ReturnType<typeof useTableWindow>;
+  tableWindow: ReturnType<typeof useTableWindow>;
   /** The grid's template for all of the columns, of which the first is the activity. */
   columns: string;
   headings: ReactNode;
@@ -19,8 +19,8 @@ interface Props {
 }
 
 /** A row for each attempt. Only those near the screen exist, since a loop can leave a hundred thousand. */
-export function AttemptTable({ label, window, columns, headings, cells }: Props) {
-  const { scroller, table, height, topOf } = window;
+export function AttemptTable({ label, tableWindow, columns, headings, cells }: Props) {
+  const { scroller, table, height, topOf } = tableWindow;
   return (
     <div {...scroller} className={classes.scroller}>
       <table className={classes.attempts} aria-label={label} aria-rowcount={(table?.count ?? 0) + 1}>

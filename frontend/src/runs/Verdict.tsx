@@ -13,27 +13,30 @@ import { useAttempt } from "./watching";
 export function Verdict({ run }: { run: Run }) {
   const { selected } = useView();
   const attempt = useAttempt(selected.length === 1 ? selected[0] : undefined);
-  const causes = useTrail(run, !!run.decidedBy)?.causes ?? [];
+  const failure = attempt?.errorCode === null ? undefined : attempt;
+  const causes = useTrail(run, !!(failure ?? run.decidedBy), failure?.number)?.causes ?? [];
   const [decider, deepest] = [causes[0], causes.at(-1)];
   const hasFailed = run.status === "Failed";
   // Within the run, the editor stays the editor.
   const urlOf = (target: Brief) =>
     target.pipelineRunId === run.runId ? location.pathname + placeOfAttempt(target) : attemptUrl(target);
 
-  const wayToError = hasFailed && deepest && deepest.activityRunId !== attempt?.activityRunId && (
-    <Button
-      component={Link}
-      href={urlOf(deepest)}
-      size="compact-xs"
-      color="red.9"
-      flex="none"
-      leftSection={<IconFocus2 size={13} />}
-    >
-      Go to the error
-    </Button>
-  );
+  const wayToError = (failure || hasFailed) &&
+    deepest &&
+    deepest.activityRunId !== attempt?.activityRunId && (
+      <Button
+        component={Link}
+        href={urlOf(deepest)}
+        size="compact-xs"
+        color="red.9"
+        flex="none"
+        leftSection={<IconFocus2 size={13} />}
+      >
+        Go to the error
+      </Button>
+    );
 
-  if (attempt && (attempt.errorCode !== null || attempt.status === "Skipped")) {
+  if (attempt && (failure || attempt.status === "Skipped")) {
     const isSkipped = attempt.status === "Skipped";
     return (
       <section aria-label="Explanation" className={classes.verdict} data-failed={!isSkipped || undefined}>

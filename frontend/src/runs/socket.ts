@@ -1,5 +1,7 @@
 /** A socket on which the page says what it shows, and the server sends that and each change to it. */
 
+import { api } from "../api/client";
+
 const LONGEST_RETRY_MS = 5000;
 const REFUSALS = [4400, 4404];
 
@@ -29,6 +31,8 @@ export function openSocket<Question, Answer>(
     socket.onclose = ({ code }) => {
       const isRefused = REFUSALS.includes(code);
       onChange({ connection: isRefused ? "refused" : "lost" } as Partial<Answer> & Link);
+      // A socket cannot tell why it was turned away. A request can, and then leads to the sign-in page.
+      if (failures === 2) api.GET("/api/runs/").catch(() => {});
       if (!isRefused) retryTimer = setTimeout(connect, Math.min(250 * 2 ** failures++, LONGEST_RETRY_MS));
     };
   }

@@ -5,13 +5,15 @@ import { formatPlace } from "../pipeline/place";
 import { runUrl } from "../shell/routes";
 import type { Brief } from "./types";
 
-export const trailQuery = ({ runId, status }: Pick<Run, "runId" | "status">) => ({
-  queryKey: ["trail", runId, status],
-  queryFn: () => body(api.GET("/api/runs/{id}/trail/", { params: { path: { id: runId } } })),
+export const trailQuery = ({ runId, status }: Pick<Run, "runId" | "status">, number?: number) => ({
+  queryKey: ["trail", runId, status, number],
+  queryFn: () =>
+    body(api.GET("/api/runs/{id}/trail/", { params: { path: { id: runId }, query: { number } } })),
   staleTime: Number.POSITIVE_INFINITY,
 });
 
-export const useTrail = (run: Run, enabled: boolean) => useQuery({ ...trailQuery(run), enabled }).data;
+export const useTrail = (run: Run, enabled: boolean, number?: number) =>
+  useQuery({ ...trailQuery(run, number), enabled }).data;
 
 export const iterationsOf = ({ iterations }: Brief) =>
   new Map(iterations.map(({ loop, index }) => [loop, index]));
