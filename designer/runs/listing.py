@@ -75,7 +75,12 @@ class WatchedList:
 
     def answer(self, question: RunFilter) -> RunListScreen:
         matching = _matching(question)
-        newer = matching.filter(group_id=OuterRef("group_id"), start__gt=OuterRef("start"))
+        # In one query with the filters, SQLite would look for a group's runs through the index of statuses.
+        newer = models.Run.objects.filter(
+            Exists(matching.filter(id=OuterRef("id"))),
+            group_id=OuterRef("group_id"),
+            start__gt=OuterRef("start"),
+        )
         newest, cursor = _page(matching.exclude(Exists(newer)), question.cursor)
         related = history.PREVIEWED.filter(group_id__in=[run["runGroupId"] for run in newest])
         others = defaultdict(list)

@@ -189,6 +189,16 @@ def test_reruns_are_one_entry_of_the_list_which_is_paged_by_group(server):
         assert runs["older"] is None
 
 
+def test_a_group_is_listed_under_its_newest_run_that_matches(server):
+    first = start(server, "Long", n=-1)
+    again = {"from": "failure", "parameters": {"n": 1}}
+    rerun = server.api.post(f"/api/runs/{first}/rerun/?wait=60", json=again).json()["runId"]
+    with screen_of(server) as runs:
+        assert listed(runs.ask(text=first)) == [(rerun, "Succeeded")]
+        assert listed(runs.ask(text=first, status="Failed")) == [(first, "Failed")]
+        assert [run["runId"] for run in runs["groups"][0]["others"]] == [rerun]
+
+
 @pytest.mark.parametrize("run_id", [None, "any"])
 def test_the_sockets_check_sign_in_and_origin(server, run_id):
     for headers in {}, {"Authorization": f"Bearer {server.token}", "Origin": "http://127.0.0.1:1"}:

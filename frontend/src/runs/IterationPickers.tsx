@@ -48,7 +48,7 @@ function IterationPicker({ loop }: { loop: Activity }) {
       />
       <NumberInput
         hideControls
-        w={64}
+        w={76}
         aria-label="Iteration"
         min={1}
         max={Math.max(started, 1)}
