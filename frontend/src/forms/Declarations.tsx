@@ -2,6 +2,7 @@ import { NativeSelect, Text, TextInput } from "@mantine/core";
 import type { ResourceId } from "../api/types";
 import { at, type Json, objectAt, setAt, textAt } from "../json/json";
 import { unusedName } from "../json/names";
+import { kindOf } from "../resources/kinds";
 import { UsagesButton } from "../search/UsagesButton";
 import { NameInput } from "../ui/NameInput";
 import { editorOf } from "../workspace/editing";
@@ -13,27 +14,40 @@ import { optionsWith } from "./simpleWidgets";
 import { ValueInput } from "./ValueInput";
 import { isSecure, isTextType, textCodec } from "./values";
 
-const TYPES = {
-  parameter: ["String", "Int", "Float", "Bool", "Array", "Object", "SecureString"],
-  variable: ["String", "Integer", "Boolean", "Array"],
+const WITH_DEFAULT = { valueKey: "defaultValue", heading: "Default", empty: undefined };
+const KINDS = {
+  parameter: {
+    ...WITH_DEFAULT,
+    types: ["String", "Int", "Float", "Bool", "Array", "Object", "SecureString"],
+  },
+  variable: { ...WITH_DEFAULT, types: ["String", "Integer", "Boolean", "Array"] },
+  globalParameter: {
+    valueKey: "value",
+    heading: "Value",
+    empty: "",
+    types: ["string", "int", "float", "bool", "array", "object"],
+  },
 };
+type Kind = keyof typeof KINDS;
 
-/** The declaration with another type, and its default read again as that type. A secret has no default. */
-function retyped(declaration: Json, type: string): Json {
+/** The declaration with another type, and its value read again as that type. A secret has no default. */
+function retyped(kind: Kind, declaration: Json, type: string): Json {
+  const { valueKey, empty } = KINDS[kind];
   const changed = setAt(declaration, ["type"], type);
-  const text = textCodec(null, {}).format(at(declaration, ["defaultValue"]));
-  const fallback = textCodec(null, { typed: !isTextType(changed) }).parse(text);
-  return setAt(changed, ["defaultValue"], isSecure(changed) ? undefined : fallback);
+  const text = textCodec(null, {}).format(at(declaration, [valueKey]));
+  const fallback = textCodec(null, { typed: !isTextType(changed), empty }).parse(text);
+  return setAt(changed, [valueKey], isSecure(changed) ? undefined : fallback);
 }
 
 interface Props {
-  kind: keyof typeof TYPES;
+  kind: Kind;
   owner: ResourceId;
   document: Json;
   purpose: string;
 }
 
 export function Declarations({ kind, owner, document, purpose }: Props) {
+  const { types, valueKey, heading, empty } = KINDS[kind];
   const editor = editorOf(owner);
   const path = ["properties", `${kind}s`];
   const declarations = objectAt(document, path);
@@ -45,12 +59,17 @@ export function Declarations({ kind, owner, document, purpose }: Props) {
         {purpose}
       </Text>
       <Rows
-        noun={kind}
+        noun={kindOf(kind).noun}
         items={Object.entries(declarations)}
         columns="2fr 130px 3fr 28px"
-        headings={["Name", "Type", "Default"]}
+        headings={["Name", "Type", heading]}
         nameOf={([name]) => name}
-        onAdd={() => editor.set([...path, unusedName(kind, Object.keys(declarations))], { type: "String" })}
+        onAdd={() =>
+          editor.set(
+            [...path, unusedName(kind === "variable" ? kind : "parameter", Object.keys(declarations))],
+            retyped(kind, {}, types[0] as string),
+          )
+        }
         onRemove={([name]) => editor.update((document) => setAt(document, [...path, name], undefined))}
       >
         {([name, declaration], index) => (
@@ -63,21 +82,24 @@ export function Declarations({ kind, owner, document, purpose }: Props) {
             <Part at={["type"]}>
               <NativeSelect
                 aria-label={`Type of ${name}`}
-                data={optionsWith(TYPES[kind], [textAt(declaration, ["type"])])}
+                data={optionsWith(types, [textAt(declaration, ["type"])])}
                 value={textAt(declaration, ["type"])}
-                onChange={({ currentTarget: { value } }) => changeRow(index, (old) => retyped(old, value))}
+                onChange={({ currentTarget: { value } }) =>
+                  changeRow(index, (old) => retyped(kind, old, value))
+                }
               />
             </Part>
             {isSecure(declaration) ? (
-              <TextInput disabled aria-label={`Default of ${name}`} placeholder="Asked for at each run" />
+              <TextInput disabled aria-label={`${heading} of ${name}`} placeholder="Asked for at each run" />
             ) : (
-              <Part at={["defaultValue"]}>
+              <Part at={[valueKey]}>
                 <ValueInput
                   key={textAt(declaration, ["type"])}
-                  label={`Default of ${name}`}
+                  label={`${heading} of ${name}`}
                   typed={!isTextType(declaration)}
-                  value={at(declaration, ["defaultValue"])}
-                  onChange={(value) => changeRow(index, (old) => setAt(old, ["defaultValue"], value))}
+                  empty={empty}
+                  value={at(declaration, [valueKey])}
+                  onChange={(value) => changeRow(index, (old) => setAt(old, [valueKey], value))}
                 />
               </Part>
             )}
