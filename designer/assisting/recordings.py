@@ -7,7 +7,7 @@ import orjson
 from django.db.models import Q
 from django.db.models.functions import Length
 
-from designer.runs import models
+from designer.runs import history, models
 from designer.runs.storing import ATTEMPT_COLUMNS
 from runtime.authoring.assisting.recordings import WithheldError
 from runtime.documents.resources import Resource
@@ -16,7 +16,7 @@ from runtime.expressions.limits import MIB
 
 LARGEST_VALUE = 16 * MIB
 RECENT_RUNS = 20
-_RUNS = models.Run.objects.defer("variables", "whole_variables").order_by("-start")
+_RUNS = models.Run.objects.only("drawing").order_by("-start")
 
 
 class JournalRecording:
@@ -34,13 +34,11 @@ class JournalRecording:
     @classmethod
     def recent(cls) -> Iterator["JournalRecording"]:
         """Of any pipeline, the latest first."""
-        return map(cls, _RUNS.defer("whole_parameters")[:RECENT_RUNS])
+        return map(cls, _RUNS[:RECENT_RUNS])
 
     @cached_property
     def run(self) -> RunRecord:
-        row = self._row
-        described = orjson.loads(row.invoked_by), orjson.loads(row.whole_parameters or row.parameters)
-        return RunRecord(row.id, row.pipeline_name, row.mode, *described, row.start, row.updated)
+        return history.record(self._row.id)
 
     @property
     def pipeline(self) -> Resource:

@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import serious_problems
+from tests.browser.axe import serious_problems
 from tests.browser.test_forms import FILES, dataset
 from tests.builders import activity, expression, for_each, pipeline, set_variable, wait, web
 

@@ -59,7 +59,11 @@ def orders(name):
         activity("Look", "GetMetadata", ["Start"], dataset=DATASET, fieldList=["exists", "size"]),
         execute("Call", "Child", ["Start"]),
         for_each("Each", "@activity('Rows').output.value", inner, ["Rows"], isSequential=True),
-        for_each("Dice", "@createArray(guid())", [wait("Roll")]),
+        for_each(
+            "Dice",
+            "@createArray(guid(), utcNow())",
+            [set_variable("Note", "note", "@item()"), wait("Roll", after=["Note"])],
+        ),
         for_each("Parts", "@split(pipeline().parameters.key, '-')", [wait("Part")]),
         until("Again", "@equals(variables('count'), 3)", counting),
         set_variable("Stash", "token", "@toUpper(pipeline().parameters.key)"),
@@ -70,7 +74,7 @@ def orders(name):
         web("Post", after={"Start": "Failed"}, headers={"Authorization": "x", "Accept": "y"}),
     ]
     parameters = {"region": ("String", "west"), "size": ("Int", 1), "key": "SecureString", "day": "String"}
-    variables = {"last": ("String", "none"), "token": "String", "count": "Integer"}
+    variables = {"last": ("String", "none"), "token": "String", "note": "String", "count": "Integer"}
     return pipeline(
         name, activities, parameters, variables | dict.fromkeys(("seen", "ticks", "hoard"), "Array")
     )
@@ -143,6 +147,7 @@ def offered(ask):
         ("@{pipeline().globalParameters.stage}/@{pipeline().DataFactory}", "dev/Shop", "dev/Shop"),
         ("@pipeline().parameters?.day", "<unknown>", "<unknown>"),
         ("@length(pipeline().RunId)", 36, "<unknown>"),
+        ("@equals(pipeline().GroupId, pipeline().RunId)", True, "<unknown>"),
         ("@activity('rows').output.value[1].city", "Lima", "<unknown>"),
         ("@activity('Break').error.message", "It broke", "<unknown>"),
         ("@activity('Call').output.pipelineReturnValue.total", 3, "<unknown>"),
@@ -167,8 +172,10 @@ def test_items_results_and_variables_are_those_of_the_chosen_iteration(value):
     assert value("@item().city", "Few", field=["typeProperties", "condition"]) == "Oslo"
 
 
-def test_items_that_would_come_out_differently_now_are_not_known(value):
-    assert value("@item()", "Roll") == "<unknown>"
+def test_an_item_made_by_the_clock_or_by_chance_is_the_one_that_the_run_had(value):
+    for index in (0, 1):
+        text = "@equals(item(), activity('Note').output.value)"
+        assert value(text, "Roll", iterations={"Dice": index}) is True
 
 
 def test_without_a_run_a_variable_has_its_default_until_something_may_have_set_it(value):

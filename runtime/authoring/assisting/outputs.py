@@ -1,6 +1,6 @@
 """The output that each type of activity is documented to give, with a blank for every value."""
 
-from runtime.documents.lenient import at, list_at, text_at
+from runtime.documents.lenient import list_at, text_at
 from runtime.documents.pipelines import Node, top_level, walk
 from runtime.documents.snapshot import Snapshot
 from runtime.expressions import JsonObject
@@ -77,7 +77,7 @@ def _returned(caller: Node, snapshot: Snapshot) -> JsonObject:
     return {
         key: None
         for node in walk(top_level(child) if child else [])
-        if at(node.properties, "setSystemVariable")
+        if node.is_on("typeProperties", "setSystemVariable")
         for entry in list_at(node.properties, "value")
         if (key := text_at(entry, "key"))
     }

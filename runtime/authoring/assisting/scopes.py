@@ -1,7 +1,6 @@
 """What an expression would read at a site: from a stored run, or else from the defaults."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -18,6 +17,7 @@ from runtime.documents.pipelines import Node
 from runtime.documents.resources import label
 from runtime.documents.secure import has_policy
 from runtime.engine.arguments import Arguments
+from runtime.engine.draws import CLOCK
 from runtime.engine.records import ActivityRecord
 from runtime.engine.results import Result
 from runtime.engine.system import system_variables
@@ -26,8 +26,6 @@ from runtime.expressions import Expression, ExpressionError, Json, JsonObject, R
 from runtime.expressions.properties import find_key
 
 MOST_APPENDS = 5000
-_VOLATILE = re.compile(r"\b(?:guid|rand|utcNow|getFutureTime|getPastTime)\s*\(", re.IGNORECASE)
-_OUTCOMES = {"TimedOut": "Failed"}
 _PIPELINE_READS = ("parameter", "globalParameter", "system", "variable", "activity", "item")
 
 
@@ -38,6 +36,8 @@ class StoredScope(Scope):
         self.site = site
         self.recording = recording
         self.moment = Moment(site, recording) if recording else None
+        self._drawn: dict[str, list[Json]] | None = None
+        """What the clock and chance gave, where an evaluation of the run's is repeated."""
 
     def evaluate(self, expression: Expression) -> Json:
         self.admit(expression)
@@ -53,6 +53,16 @@ class StoredScope(Scope):
                 "Pipeline": self.site.resource.name,
             }
         return system_variables(self.recording.run, snapshot, self._arguments)
+
+    def now(self) -> int:
+        return int(self.draw(CLOCK, super().now))
+
+    def draw(self, kind: str, fresh: Callable[[], Json]) -> Json:
+        if self._drawn is None:
+            return fresh()
+        if not self._drawn.get(kind):
+            raise WithheldError("unknown", "The run did not keep the time or the chance that made the items.")
+        return self._drawn[kind].pop(0)
 
     def dataset(self) -> JsonObject:
         return self._arguments.values
@@ -80,11 +90,8 @@ class StoredScope(Scope):
         return self.moment.recording.whole(attempt)
 
     def result_of(self, node: Node, attempt: ActivityRecord) -> JsonObject:
-        outcome = _OUTCOMES.get(attempt.status, attempt.status)
-        if attempt.status == "Inactive":
-            outcome = text_at(node.definition, "onInactiveMarkAs").capitalize() or "Succeeded"
         output, error = (orjson.loads(each or b"null") for each in (attempt.output, attempt.error))
-        return Result(attempt, outcome, output, error).to_json(self.site.resource.name)
+        return Result(attempt, node.outcome(attempt.status), output, error).to_json(self.site.resource.name)
 
     def item(self) -> Json:
         return self._item
@@ -172,14 +179,12 @@ class StoredScope(Scope):
         if is_masked(written) or has_policy(loop, "secureInput"):
             raise WithheldError("secure", f'The items of "{loop.name}" are secure.')
         scope = self.at_items_of(loop)
+        if attempt and count:
+            scope._drawn = orjson.loads(attempt.draws or b"{}")
         try:
             template = Template(written)
             for expression in template.expressions:
                 scope.admit(expression)
-                if _VOLATILE.search(expression.text):
-                    raise WithheldError(
-                        "unknown", f'The items of "{loop.name}" depend on the time or on chance.'
-                    )
             items = template.resolve(scope)
         except WithheldError:
             raise
