@@ -74,10 +74,8 @@ class Deployment:
             return self._inputs.take(name, declaration, given[name.lower()])
         stand_in = PurePosixPath(scope.file).stem if name.lower() == "name" else name
         with self._inputs.watching() as read:
-            default = [scope.expand(each) for each in default_of(declaration)]
-        if _missing(read):
-            return default[0]
-        return self._inputs.take(name, declaration, *default, stand_in=stand_in)
+            default = scope.expand(default_of(declaration))
+        return default if _missing(read) else self._inputs.take(name, declaration, default, stand_in)
 
     def _add_template(self, scope: Scope, template: JsonObject, depth: int) -> None:
         if depth > MAX_NESTING:

@@ -66,7 +66,7 @@ class Scope:
             return [self.expand(item, leaf, (*path, index)) for index, item in enumerate(value)]
         if not isinstance(value, dict):
             return value
-        expanded = {}
+        expanded: JsonObject = {}
         for key, child in value.items():
             if _is_loops(key, child):
                 expanded |= {loop["name"]: self._unroll(loop, leaf, (*path, loop["name"])) for loop in child}
@@ -157,7 +157,7 @@ class Scope:
         if argument := self.arguments.get(name.lower()):
             return argument()
         declaration = select(object_at(self.template, "parameters"), name, optional=True) or _UNDECLARED
-        return self.inputs.take(name, declaration, *map(self.expand, default_of(declaration)))
+        return self.inputs.take(name, declaration, self.expand(default_of(declaration)))
 
     def _variable(self, name: str) -> Json:
         variables = object_at(self.template, "variables")

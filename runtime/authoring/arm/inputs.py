@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from runtime.documents.lenient import at, list_at, text_at
+from runtime.documents.lenient import at, list_at, object_at, text_at
 from runtime.documents.parameters import from_text
 from runtime.documents.text import DocumentError
 from runtime.expressions import Json, suggest, text_of
@@ -93,11 +93,9 @@ class Inputs:
         return message
 
 
-def default_of(declaration: Json) -> tuple[Json, ...]:
-    """The default alone, or nothing."""
-    if isinstance(declaration, dict) and ("defaultValue" in declaration or at(declaration, "nullable")):
-        return (declaration.get("defaultValue"),)
-    return ()
+def default_of(declaration: Json) -> Json:
+    """A fallback for `Inputs.take`."""
+    return object_at(declaration).get("defaultValue", None if at(declaration, "nullable") else _MISSING)
 
 
 def _texts(value: Json) -> list[str]:
