@@ -39,7 +39,7 @@ class WebHook(OutsideActivity, Options):
         title="Report status on callback",
         description="The callback has Output, Error and StatusCode. From 400 up, the activity fails.",
     )
-    disable_cert_validation: bool = Field(default=False, title="Disable certificate validation")
+    disable_cert_validation: bool = False
 
     async def run(self, assignment: Assignment) -> Json:
         from runtime.access import http, urls

@@ -62,6 +62,8 @@ class FormField(Served):
     """The only family that a reference offers, or of dataset that any other field suits."""
     types: list[str]
     """If there are any, the field suits only a dataset that is of one, or whose linked service is."""
+    not_for: list[str]
+    """It suits no dataset that is of one of these types, or whose linked service is."""
     dataset: list[str] | None
     """The path of the reference to the dataset that the field must suit to be shown."""
     when: FieldCondition | None
@@ -97,7 +99,12 @@ def declared(
     for name, info in model.model_fields.items():
         type_, hints = _unwrap(info.annotation)
         own = next((hint for hint in reversed([*hints, *info.metadata]) if isinstance(hint, Form)), Form())
-        form = replace(own, family=own.family or within.family, types=own.types or within.types)
+        form = replace(
+            own,
+            family=own.family or within.family,
+            types=own.types or within.types,
+            not_for=own.not_for + within.not_for,
+        )
         place = (*path, info.alias or to_camel(name))
         field = Declared(
             place, info, type_, form, form.tab or within.tab or "", required and info.is_required()
@@ -111,7 +118,10 @@ def form_of(fields: list[Declared]) -> list[FormField]:
     datasets = [field for field in fields if field.form.refers_to == "dataset"]
 
     def deciding_dataset(field: Declared) -> list[str] | None:
-        if not (datasets and (field.form.family or field.form.types)) or field.form.refers_to:
+        if (
+            not (datasets and (field.form.family or field.form.types or field.form.not_for))
+            or field.form.refers_to
+        ):
             return None
         return list(next((each for each in datasets if each.tab == field.tab), datasets[0]).path)
 
@@ -129,6 +139,7 @@ def form_of(fields: list[Declared]) -> list[FormField]:
             reference_kind=field.form.refers_to,
             family=field.form.family,
             types=list(field.form.types),
+            not_for=list(field.form.not_for),
             when=_condition(field),
             dataset=deciding_dataset(field),
             columns=_columns(field.type) if field.widget in ("table", "entries") else [],

@@ -17,8 +17,10 @@ _WITH_FORMAT_SETTINGS = {
 # An alias of a dataset type has a connector of its own, which is named for it.
 _ODD_STEMS = {"AzureSqlMITable": "SqlMI"}
 _INITIAL: dict[str, JsonObject] = {
-    "DelimitedTextWriteSettings": {"quoteAllText": True, "fileExtension": ".txt"}
+    "DelimitedTextWriteSettings": {"quoteAllText": True, "fileExtension": ".txt"},
+    "RestSource": {"requestInterval": "00.00:00:00.010"},
 }
+_ARCHIVES = ("ZipDeflate", "Tar", "TarGZip")
 
 
 def with_connector_types(settings: Json, reference: Json, snapshot: Snapshot, side: Side) -> Json:
@@ -50,10 +52,19 @@ def with_file_types(
         name = f"{'Http' if store == 'HttpServer' else store}{side}Settings"
         completed["storeSettings"] = _typed(settings.get("storeSettings"), name)
     if has_format and kind in _WITH_FORMAT_SETTINGS[side]:
-        completed["formatSettings"] = _typed(settings.get("formatSettings"), f"{kind}{side}Settings")
+        typed = _typed(settings.get("formatSettings"), f"{kind}{side}Settings")
+        completed["formatSettings"] = _with_archive_type(typed, dataset)
     elif has_format:
         completed.pop("formatSettings", None)
     return completed
+
+
+def _with_archive_type(settings: Json, dataset: JsonObject) -> Json:
+    own = object_at(dataset, "typeProperties")
+    codec = text_at(own, "compression", "type") or text_at(own, "compressionCodec")
+    if codec not in _ARCHIVES or not (archive := object_at(settings, "compressionProperties")):
+        return settings
+    return settings | {"compressionProperties": _typed(archive, f"{codec}ReadSettings")}
 
 
 def _dataset(reference: Json, snapshot: Snapshot) -> JsonObject:

@@ -23,10 +23,12 @@ def _parse_moment(value: Json) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-Moment = Annotated[datetime, BeforeValidator(_parse_moment), Form("text")]
+Moment = Annotated[datetime, BeforeValidator(_parse_moment), Form("text", not_for=("HttpServer",))]
 CopyBehavior = Literal["PreserveHierarchy", "FlattenHierarchy", "MergeFiles"]
 
 _FILES = Form(family="files")
+_LISTED = Form(not_for=("HttpServer",))
+_PREFIXED = Form(not_for=("HttpServer", "AzureBlobFS", "FileServer", "Sftp"))
 _SPLITTABLE = Form(types=("Avro", "DelimitedText", "Orc", "Parquet"))
 _OLDER_HTTP_KEYS = {
     "requestmethod": "requestMethod",
@@ -68,28 +70,34 @@ class Selection(TimeFilter):
 
     unsupported = {"fileFilter": "Use wildcardFileName."}
 
-    wildcard_folder_path: str = Field(
+    wildcard_folder_path: Annotated[str, _LISTED] = Field(
         default="", title="Wildcard folder path", description="Replaces the dataset's folder. Takes * and ?."
     )
-    wildcard_file_name: str = Field(default="", title="Wildcard file name", description="Such as *.csv.")
-    prefix: str = Field(default="", title="Prefix", description="Files whose path starts with this.")
-    file_list_path: str = Field(
+    wildcard_file_name: Annotated[str, _LISTED] = Field(
+        default="", title="Wildcard file name", description="Such as *.csv."
+    )
+    prefix: Annotated[str, _PREFIXED] = Field(
+        default="", title="Prefix", description="Files whose path starts with this."
+    )
+    file_list_path: Annotated[str, _LISTED] = Field(
         default="",
         title="List of files",
         description="A text file in the same store, with a path on each line.",
     )
-    recursive: bool = Field(default=True, title="Recursive", description="Include subfolders.")
+    recursive: Annotated[bool, _LISTED] = Field(
+        default=True, title="Recursive", description="Include subfolders."
+    )
 
 
 class ReadSettings(Selection, HttpReadSettings):
-    enable_partition_discovery: bool = Field(
+    enable_partition_discovery: Annotated[bool, _LISTED] = Field(
         default=False, title="Partition discovery", description="Folders named key=value become columns."
     )
     partition_root_path: str = ""
 
 
 class CopyReadSettings(ReadSettings):
-    delete_files_after_completion: Annotated[bool, Form(types=("Binary",))] = Field(
+    delete_files_after_completion: Annotated[bool, Form(types=("Binary",), not_for=("HttpServer",))] = Field(
         default=False, title="Delete files after completion", description="For Binary datasets."
     )
 
@@ -142,7 +150,7 @@ class CopySource(Source):
     store_settings: Annotated[CopyReadSettings, _FILES] = Field(
         default_factory=CopyReadSettings, title="Files"
     )
-    additional_columns: Annotated[list[AdditionalColumn], Form("json")] = Field(
+    additional_columns: Annotated[list[AdditionalColumn], Form("json", not_for=("Binary",))] = Field(
         default=[],
         title="Additional columns",
         description='Such as [{"name": "file", "value": "$$FILEPATH"}].',

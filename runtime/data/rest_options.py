@@ -46,7 +46,7 @@ class RestSource(_RestCall):
     pagination_rules: Annotated[JsonObject, Form("pairs", family="web")] = Field(
         default={}, title="Pagination rules", description="Such as AbsoluteUrl, with the value $.next."
     )
-    request_interval: Annotated[TimeSpan, Form(family="web", initial="00.00:00:00.010")] = Field(
+    request_interval: Annotated[TimeSpan, _WEB] = Field(
         default="00:00:01", validate_default=True, title="Request interval", description="Between pages."
     )
 

@@ -5,23 +5,33 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from runtime.access.options import Options
-from runtime.data.databases.parameters import ProcedureCall
+from runtime.data.databases.parameters import Parameters, ProcedureCall
 from runtime.documents.declarations import AnyCase, Form, TimeSpan
 
 _SHOWN, _CODE = Form(family="database"), Form("code", family="database")
+# Azure's connectors call the query by three names, and only those for SQL Server take procedures.
+_TAKE_ROWS = ("AzureSqlTable", "SqlServerTable", "AmazonRdsForSqlServerTable", "AzureSqlMITable")
+_SQL_SERVERS = (*_TAKE_ROWS, "AzureSqlDWTable", "WarehouseTable")
+_ORACLES = ("OracleTable", "AmazonRdsForOracleTable")
+_Query = Annotated[
+    str, Field(title="Query", description="With no query or procedure, the whole table is read.")
+]
 IsolationLevel = Literal["", "ReadCommitted", "ReadUncommitted", "RepeatableRead", "Serializable", "Snapshot"]
 
 
 class _Queries(Options):
-    sql_reader_query: Annotated[str, _CODE] = Field(
-        default="", title="Query", description="With no query or procedure, the whole table is read."
+    sql_reader_query: Annotated[_Query, Form("code", family="database", types=_SQL_SERVERS)] = ""
+    query: Annotated[_Query, Form("code", family="database", not_for=_SQL_SERVERS + _ORACLES)] = ""
+    oracle_reader_query: Annotated[_Query, Form("code", family="database", types=_ORACLES)] = ""
+    sql_reader_stored_procedure_name: Annotated[str, Form(family="database", types=_SQL_SERVERS)] = Field(
+        default="", title="Stored procedure"
     )
-    query: str = ""
-    oracle_reader_query: str = ""
-    sql_reader_stored_procedure_name: Annotated[str, _SHOWN] = Field(default="", title="Stored procedure")
 
 
 class SqlSource(ProcedureCall, _Queries):
+    stored_procedure_parameters: Annotated[
+        Parameters, Form("json", family="database", types=_SQL_SERVERS)
+    ] = {}
     query_timeout: Annotated[TimeSpan, Form("text", family="database")] = Field(
         default="00:00:00",
         validate_default=True,
@@ -59,17 +69,21 @@ class _Writes(Options):
     upsert_settings: Annotated[UpsertSettings, _SHOWN] = Field(default_factory=UpsertSettings, title="Upsert")
     write_method: str = ""
     """What the PostgreSQL connector calls its write behavior."""
-    sql_writer_stored_procedure_name: Annotated[str, _SHOWN] = Field(
+    sql_writer_stored_procedure_name: Annotated[str, Form(family="database", types=_TAKE_ROWS)] = Field(
         default="",
         title="Stored procedure",
         description="Takes the rows in place of the table. Needs a stand-in.",
     )
-    stored_procedure_table_type_parameter_name: Annotated[str, _SHOWN] = Field(
-        default="", title="Table type parameter name", description="The procedure's READONLY parameter."
+    stored_procedure_table_type_parameter_name: Annotated[str, Form(family="database", types=_TAKE_ROWS)] = (
+        Field(
+            default="", title="Table type parameter name", description="The procedure's READONLY parameter."
+        )
     )
 
 
 class SqlSink(ProcedureCall, _Writes):
+    stored_procedure_parameters: Annotated[Parameters, Form("json", family="database", types=_TAKE_ROWS)] = {}
+
     @property
     def is_upsert(self) -> bool:
         return "upsert" in (self.write_behavior, self.write_method.lower())

@@ -69,6 +69,8 @@ class Form:
     """Shown only for a dataset of this family. On a reference, the only family that it offers."""
     types: tuple[str, ...] = ()
     """Shown only if the dataset, or its linked service, is of one of these types."""
+    not_for: tuple[str, ...] = ()
+    """Not shown if the dataset, or its linked service, is of one of these types."""
     when: tuple[str, ...] = ()
     """Shown only if a key beside it has one of some values, as in `("authenticationType", "Basic")`."""
 

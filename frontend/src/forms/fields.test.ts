@@ -4,7 +4,16 @@ import type { Json } from "../json/json";
 import { shownFields, suitsDataset } from "./fields";
 
 const field = (name: string, more: Partial<FormField>) =>
-  ({ path: [name], label: name, family: null, types: [], dataset: null, when: null, ...more }) as FormField;
+  ({
+    path: [name],
+    label: name,
+    family: null,
+    types: [],
+    notFor: [],
+    dataset: null,
+    when: null,
+    ...more,
+  }) as FormField;
 
 const FIELDS = [
   field("wildcard", { dataset: ["inputs"], family: "files" }),

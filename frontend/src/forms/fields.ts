@@ -24,7 +24,7 @@ export function suitsDataset(field: FormField, definition: Json, resources: Reso
   const dataset = findReferenced(resources, "dataset", referenceAt(definition, field.dataset));
   if (!dataset || (field.family && dataset.family !== field.family)) return false;
   const isOf = (type: string) => sameName(type, dataset.type) || sameName(type, dataset.serviceType);
-  return !field.types.length || field.types.some(isOf);
+  return (!field.types.length || field.types.some(isOf)) && !field.notFor.some(isOf);
 }
 
 /** An expression may give any value. */
@@ -68,7 +68,14 @@ function reachable(field: FormField, definition: Json): FormField {
 
 /** A field that the catalog does not give: text that takes an expression, unless told otherwise. */
 export function plainField(path: string[], label: string, hints: Partial<FormField> = {}): FormField {
-  const unconditional = { referenceKind: null, family: null, types: [], dataset: null, when: null };
+  const unconditional = {
+    referenceKind: null,
+    family: null,
+    types: [],
+    notFor: [],
+    dataset: null,
+    when: null,
+  };
   const bare = { help: "", tab: "", required: false, default: null, choices: [], columns: [] };
   return { path, label, widget: "text", dynamic: true, ...unconditional, ...bare, ...hints };
 }

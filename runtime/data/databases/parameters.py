@@ -86,14 +86,17 @@ def _accept_bare_value(written: Json) -> Json:
     return written if isinstance(written, dict) else {"value": written}
 
 
-class ProcedureCall(Options):
-    stored_procedure_parameters: Annotated[
-        dict[str, Annotated[Parameter, BeforeValidator(_accept_bare_value)]], Form("json", family="database")
-    ] = Field(
-        default={},
+Parameters = Annotated[
+    dict[str, Annotated[Parameter, BeforeValidator(_accept_bare_value)]],
+    Field(
         title="Stored procedure parameters",
         description='Such as {"Region": {"value": "north", "type": "String"}}.',
-    )
+    ),
+]
+
+
+class ProcedureCall(Options):
+    stored_procedure_parameters: Annotated[Parameters, Form("json", family="database")] = {}
 
     def arguments(self) -> list[Argument]:
         return [parameter.argument(name) for name, parameter in self.stored_procedure_parameters.items()]
