@@ -39,7 +39,7 @@ _HARMLESS_KEYS = {
 
 
 class DeleteSettings(Selection):
-    recursive: bool = Field(
+    recursive: Annotated[bool, Form(not_for=("HttpServer",))] = Field(
         default=False,
         title="Recursive",
         description="Include subfolders. With no filter, the folder goes too.",

@@ -247,8 +247,8 @@ class _Reader:
         for each in [each for each in templates if each.file not in scout.linked] or templates:
             deployment.add(each.file, self.options.parameters)
         self.bundle.notes += deployment.notes
-        if deployment.foreign_types:
-            listed = ", ".join(sorted(deployment.foreign_types))
+        if foreign := deployment.foreign_types:
+            listed = ", ".join(sorted(each for each in foreign if each.rpartition("/")[0] not in foreign))
             self.bundle.notes.append(f"Left out, as they are no part of a factory: {listed}.")
         for deployed in deployment.resources:
             resource = self._add_deployed(deployed)

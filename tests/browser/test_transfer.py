@@ -3,22 +3,15 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from tests.browser.axe import serious_problems
 from tests.builders import execute, pipeline, wait, write_json
 from tests.runtime.authoring.arm.templates import entry, service, template
-from tests.shared import ROOT
 
 TEMPLATE = template(
     entry("pipelines", "P", {"activities": [wait("[parameters('step')]")]}),
     service("Sql", "AzureSqlDatabase", connectionString="[parameters('connection')]"),
     parameters={"step": {"type": "string"}, "connection": {"type": "secureString"}},
 )
-
-
-def expect_accessible(studio):
-    studio.page.evaluate((ROOT / "frontend/node_modules/axe-core/axe.min.js").read_text(encoding="utf-8"))
-    violations = studio.page.evaluate("async () => (await axe.run('[role=dialog]')).violations")
-    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
-    assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
 
 
 def drop_file(studio, name, content):
@@ -82,7 +75,7 @@ def test_a_template_is_previewed_filled_in_imported_and_exported_without_its_sec
     expect(studio.dialog.get_by_label("step")).to_be_focused()
     page.keyboard.type("New")
     expect(studio.button("Import and replace")).to_be_enabled()
-    expect_accessible(studio)
+    assert serious_problems(page) == []
     assert studio.files() == before
     page.keyboard.press("Enter")
     studio.expect_nodes("New")
@@ -91,7 +84,7 @@ def test_a_template_is_previewed_filled_in_imported_and_exported_without_its_sec
     studio.command("Export")
     studio.dialog.get_by_label("ARM template").check()
     expect(studio.region("Secrets to give when you deploy")).to_have_text("Ftp_password")
-    expect_accessible(studio)
+    assert serious_problems(page) == []
     with page.expect_download() as download:
         studio.dialog.get_by_role("button", name="Export").click()
     with zipfile.ZipFile(download.value.path()) as archive:

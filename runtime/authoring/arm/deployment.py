@@ -56,13 +56,19 @@ class Deployment:
             self.notes.append(f"Values for {file} come from {found}.")
         given = values_in(parameters or {})
         gallery = Gallery(self._supplied.beside(file, "manifest.json"), self._inputs, self._type_in_factory)
-        given = gallery.values(template, given) | given
+        from_manifest = gallery.values(template, given)
         self._service_types |= gallery.types
         arguments: dict[str, Callable[[], Json]] = {}
         scope = Scope(template, file, self._inputs, self._budget, arguments)
         for name, declaration in object_at(template, "parameters").items():
             self._inputs.known.add(name)
             arguments[name.lower()] = partial(self._argument, scope, name, declaration, given)
+            if (
+                name.lower() in from_manifest
+                and name.lower() not in given
+                and self._inputs.answer(name) is None
+            ):
+                arguments[name.lower()] = partial(from_manifest.get, name.lower())
         self._add_template(scope, template, depth=0)
 
     def _argument(self, scope: Scope, name: str, declaration: Json, given: JsonObject) -> Json:

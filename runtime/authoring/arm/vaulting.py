@@ -14,7 +14,7 @@ from runtime.documents.lenient import at, format_path, replaced, text_at
 from runtime.documents.parameters import is_secure
 from runtime.documents.resources import Resource, label
 from runtime.documents.snapshot import Snapshot
-from runtime.expressions import JsonObject, JsonPath
+from runtime.expressions import Json, JsonObject, JsonPath
 
 
 @dataclass
@@ -59,8 +59,9 @@ def vaulted(bundle: Bundle, folder: Folder) -> Vaulted:
     resources, notes, stored = [], [], []
     for resource in bundle.resources:
         document = resource.document
-        for path, secret in _secrets_in(resource, arriving, bundle):
-            if place := _place_for_reference(resource, path, secret):
+        for path, is_credential in _secrets_in(resource, arriving, bundle):
+            secret = text_at(resource.document, *path)
+            if is_credential and (place := _place_for_reference(resource, path, secret)):
                 stored.append(result.name_for(f"{resource.name}-{place[-1]}", secret))
                 document = replaced(document, place, vault_reference(vault, stored[-1]))
             else:
@@ -79,12 +80,21 @@ def vaulted(bundle: Bundle, folder: Folder) -> Vaulted:
     return result
 
 
-def _secrets_in(resource: Resource, arriving: Snapshot, bundle: Bundle) -> Iterator[tuple[JsonPath, str]]:
-    places = secret_places(resource, arriving) if resource.key in bundle.generated else {}
-    for path, may_be_shown in places.items():
-        held = text_at(resource.document, *path)
-        if not may_be_shown and any(secret in held for secret in bundle.secrets):
-            yield path, held
+def _secrets_in(resource: Resource, arriving: Snapshot, bundle: Bundle) -> Iterator[tuple[JsonPath, bool]]:
+    """Each text that holds a secure value, and whether it stands where credentials do."""
+    if resource.key in bundle.generated:
+        places = secret_places(resource, arriving)
+        for path, held in _texts(resource.properties, ("properties",)):
+            if not places.get(path) and any(secret in held for secret in bundle.secrets):
+                yield path, path in places
+
+
+def _texts(value: Json, path: JsonPath) -> Iterator[tuple[JsonPath, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list):
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts(child, (*path, key))
 
 
 def _place_for_reference(resource: Resource, path: JsonPath, secret: str) -> JsonPath | None:

@@ -72,6 +72,7 @@ def test_a_form_follows_from_the_declaration():
         "referenceKind": None,
         "family": None,
         "types": [],
+        "notFor": [],
         "dataset": None,
         "when": None,
         "columns": [],

@@ -177,6 +177,12 @@ def test_a_given_secret_goes_to_the_store_and_never_replaces_one_there(folder):
     assert b"-secret" not in b"".join(files_in(folder.root).values())
 
 
+def test_a_secret_that_must_be_written_in_clear_is_pointed_out(folder):
+    whole = template(described("P", "[concat('pin ', parameters('pin'))]"), parameters={"pin": SECRET})
+    [note] = vaulted(read(whole, {"pin": "1234"}), folder).bundle.notes
+    assert note.startswith('The pipeline "P" gets a secret in clear, since description')
+
+
 def test_a_failed_import_leaves_no_file_and_no_secret(folder):
     (folder.root / "linkedService/KeyVault.json").mkdir(parents=True)
     with pytest.raises(DocumentError, match="KeyVault"):
@@ -237,6 +243,7 @@ def test_a_manifest_fills_in_the_values_for_the_type_of_connection(folder):
 
     in_s3 = {"type": "AmazonS3Location", "bucket": "b"}
     assert imported({}) == ({"type": "AzureBlobStorageLocation"}, {"Store": "AzureBlobStorage"})
+    assert [each.name for each in read(GALLERY).questions] == ["Store", "Store.type"]
     assert imported({"Store.type": "amazons3"}) == (in_s3, {"Store": "AmazonS3"})
     own = [
         {"name": name, "properties": {"type": kind}} for name, kind in [("Mine", "AmazonS3"), ("Db", "MySql")]
