@@ -24,6 +24,7 @@ export const theme = createTheme({
       defaultProps: { openDelay: 400, fz: "xs", events: { hover: true, focus: true, touch: false } },
     },
     Menu: { defaultProps: { shadow: "md", withInitialFocusPlaceholder: false } },
+    Notification: { defaultProps: { closeButtonProps: { "aria-label": "Close" } } },
     Modal: dialog,
     Drawer: dialog,
   },
