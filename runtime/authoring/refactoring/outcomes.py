@@ -10,7 +10,6 @@ from runtime.authoring.checks.ordering import order
 from runtime.authoring.refactoring.events import Event, Runs
 from runtime.authoring.refactoring.refusal import RefusalError
 from runtime.documents.pipelines import CONDITIONS_MET, Node
-from runtime.engine.plan import Step
 
 Needs = dict[Node, frozenset[str]]
 """How each activity that comes first must end."""
@@ -63,7 +62,7 @@ class Outcomes:
     def _add(self, node: Node, fails: Event | None) -> None:
         runs, needs = self.runs, self.graph[node]
         starts = self.starts[node] = self.met(needs)
-        mark = Step(node, REGISTRY).mark if node.inactive else None
+        mark = node.outcome("Inactive") if node.inactive else None
         if mark or REGISTRY.get(node.type) is Fail:
             fails = runs.always if mark in (None, "Failed") else runs.never
         elif fails is None:

@@ -37,7 +37,7 @@ def writes_securely(node: Node) -> bool:
 
 
 def sets_return_value(node: Node) -> bool:
-    return REGISTRY.get(node.type) is SetVariable and _is_true(node, "setSystemVariable")
+    return REGISTRY.get(node.type) is SetVariable and node.is_on("typeProperties", "setSystemVariable")
 
 
 def shared_variables(enclosure: Enclosure) -> list[Variable]:
@@ -122,9 +122,7 @@ def _may_overlap(draft: Draft, one: Node, other: Node) -> bool:
 
 
 def _is_parallel(loop: Node) -> bool:
-    one_at_a_time = _is_true(loop, "isSequential") or str(loop.properties.get("batchCount")) == "1"
+    one_at_a_time = (
+        loop.is_on("typeProperties", "isSequential") or str(loop.properties.get("batchCount")) == "1"
+    )
     return repeats(loop) == "per item" and not one_at_a_time
-
-
-def _is_true(node: Node, key: str) -> bool:
-    return str(node.properties.get(key)).lower() == "true"
