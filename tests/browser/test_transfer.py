@@ -103,7 +103,8 @@ def test_a_template_is_previewed_filled_in_imported_and_exported_without_its_sec
     studio.dialog.locator("input[webkitdirectory]").set_input_files(tmp_path)
     kept = studio.region("Activities that are kept but cannot run")
     expect(kept).to_contain_text("Clean (TridentNotebook) in Nightly")
-    studio.dialog.get_by_role("button", name="Import", exact=True).click()
+    expect(studio.dialog.get_by_role("button", name="Import", exact=True)).to_be_focused()
+    page.keyboard.press("Enter")
     studio.expect_nodes("Clean")
 
 

@@ -19,6 +19,11 @@ const HEADINGS: Record<Arrival["action"], string> = {
   unchanged: "Already the same",
 };
 
+/** The dialog moves the focus only as it opens, and this may take the place of the choice of files. */
+function focusFirst(form: HTMLFormElement | null) {
+  form?.querySelector<HTMLElement>("[data-autofocus]")?.focus();
+}
+
 /** What an import would do, which follows the values as they are typed. */
 export function ImportReview({ files, first }: { files: File[]; first: ImportPreview }) {
   const { preview, asked, answers, answer, isCurrent, error } = usePreview(files, first);
@@ -52,6 +57,7 @@ export function ImportReview({ files, first }: { files: File[]; first: ImportPre
 
   return (
     <form
+      ref={focusFirst}
       onSubmit={(event) => {
         event.preventDefault();
         if (isReady) submit.mutate();

@@ -11,7 +11,7 @@ from runtime.authoring.arm.connections import Gallery, likely_type
 from runtime.authoring.arm.evaluation import Budget, Scope
 from runtime.authoring.arm.functions import merged
 from runtime.authoring.arm.inputs import Inputs, Question, default_of
-from runtime.authoring.arm.supplied import Supplied, link_path, values_in
+from runtime.authoring.arm.supplied import Supplied, in_usual_case, link_path, values_in
 from runtime.authoring.arm.syntax import is_bracketed
 from runtime.documents.lenient import at, format_path, list_at, object_at, text_at
 from runtime.documents.references import find_references
@@ -55,14 +55,14 @@ class Deployment:
             parameters = self._supplied.document(found)
             self.notes.append(f"Values for {file} come from {found}.")
         given = values_in(parameters or {})
-        gallery = Gallery(self._supplied.beside(file, "manifest.json"), self._inputs, self._type_in_factory)
+        gallery = Gallery(self._manifest_beside(file), self._inputs, self._type_in_factory)
         from_manifest = gallery.values(template, given)
         self._service_types |= gallery.types
         arguments: dict[str, Callable[[], Json]] = {}
         scope = Scope(template, file, self._inputs, self._budget, arguments)
         for name, declaration in object_at(template, "parameters").items():
             self._inputs.known.add(name)
-            arguments[name.lower()] = partial(self._argument, scope, name, declaration, given)
+            arguments[name.lower()] = partial(self._argument, scope, name, in_usual_case(declaration), given)
             if (
                 name.lower() in from_manifest
                 and name.lower() not in given
@@ -70,6 +70,14 @@ class Deployment:
             ):
                 arguments[name.lower()] = partial(from_manifest.get, name.lower())
         self._add_template(scope, template, depth=0)
+
+    def _manifest_beside(self, file: str) -> JsonObject:
+        try:
+            return self._supplied.beside(file, "manifest.json")
+        except DocumentError as error:
+            # Other programs have files of that name too.
+            self.notes.append(f"Passed over {error}")
+            return {}
 
     def _argument(self, scope: Scope, name: str, declaration: Json, given: JsonObject) -> Json:
         if reference := text_at(declaration, "$ref"):
@@ -101,7 +109,7 @@ class Deployment:
         for key, entry in entries.items():
             if isinstance(entry, dict):
                 with self._placed(scope, f"resource {key}"):
-                    self._add_entry(scope, entry, parent_type, depth)
+                    self._add_entry(scope, in_usual_case(entry), parent_type, depth)
 
     def _add_entry(self, scope: Scope, entry: JsonObject, parent_type: str, depth: int) -> None:
         own_type = str(scope.expand(entry.get("type")))

@@ -10,6 +10,7 @@ import orjson
 from runtime.authoring.arm import azure
 from runtime.authoring.arm.functions import PURE
 from runtime.authoring.arm.inputs import Inputs, Question, default_of
+from runtime.authoring.arm.supplied import in_usual_case
 from runtime.authoring.arm.syntax import Call, Node, is_bracketed, parse
 from runtime.documents.lenient import at, list_at, object_at, text_at
 from runtime.documents.text import MAX_DOCUMENT_SIZE, DocumentError
@@ -156,7 +157,9 @@ class Scope:
     def _parameter(self, name: str) -> Json:
         if argument := self.arguments.get(name.lower()):
             return argument()
-        declaration = select(object_at(self.template, "parameters"), name, optional=True) or _UNDECLARED
+        declaration = in_usual_case(
+            select(object_at(self.template, "parameters"), name, optional=True) or _UNDECLARED
+        )
         return self.inputs.take(name, declaration, self.expand(default_of(declaration)))
 
     def _variable(self, name: str) -> Json:

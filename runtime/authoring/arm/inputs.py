@@ -50,7 +50,9 @@ class Inputs:
             ("true", "false") if kind == "bool" else () if kind == "array" else tuple(map(text_of, allowed))
         )
         try:
-            value = fallback if answer is None else from_text(answer, {"type": kind.removeprefix("secure")})
+            value = fallback if answer is None else answer
+            if not (secure and value == ""):
+                value = from_text(value, {"type": kind.removeprefix("secure")})
         except ValueError as error:
             raise DocumentError(f'The value of "{name}" is wrong: {error}.') from None
         description = text_at(declaration, "metadata", "description") or text_at(declaration, "metadata")

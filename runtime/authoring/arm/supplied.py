@@ -11,7 +11,20 @@ from runtime.documents import text
 from runtime.documents.lenient import object_at, text_at
 from runtime.documents.resources import BrokenFile
 from runtime.documents.text import DocumentError
-from runtime.expressions import JsonObject
+from runtime.expressions import Json, JsonObject
+
+_KEYS = {
+    key.lower(): key
+    for key in (
+        *("parameters", "variables", "resources", "functions", "type", "name", "properties", "condition"),
+        *("defaultValue", "allowedValues", "value"),
+    )
+}
+
+
+def in_usual_case(part: Json) -> JsonObject:
+    """ARM reads a template's own keys whatever their case."""
+    return {_KEYS.get(key.lower(), key): value for key, value in object_at(part).items()}
 
 
 def is_template(document: JsonObject) -> bool:
@@ -34,10 +47,8 @@ def read_parameters_file(name: str, content: bytes) -> JsonObject:
 
 def values_in(parameters_file: JsonObject) -> JsonObject:
     """By lower-case name. A reference to a vault has no value here."""
-    entries = object_at(parameters_file, "parameters").items()
-    return {
-        name.lower(): each["value"] for name, each in entries if isinstance(each, dict) and "value" in each
-    }
+    entries = {name: in_usual_case(each) for name, each in object_at(parameters_file, "parameters").items()}
+    return {name.lower(): each["value"] for name, each in entries.items() if "value" in each}
 
 
 @dataclass
@@ -49,7 +60,7 @@ class Supplied:
 
     def document(self, file: str) -> JsonObject:
         with _naming(file):
-            return text.parse(self.read(file) or b"")
+            return in_usual_case(text.parse(self.read(file) or b""))
 
     def beside(self, file: str, name: str) -> JsonObject:
         sibling = str(PurePosixPath(file).with_name(name))

@@ -94,6 +94,26 @@ def test_an_answer_takes_its_parameters_type(kind, typed, value):
         read(whole, {"x": "seven"})
 
 
+def test_a_templates_own_keys_match_in_any_case_and_a_number_may_be_written_as_text():
+    resource = {key.title(): value for key, value in described("P", "[add(parameters('x'), 1)]").items()}
+    whole = {
+        "$schema": STAGED["$schema"],
+        "Parameters": {"x": {"Type": "Int", "defaultvalue": "3"}},
+        "Resources": [resource],
+    }
+    assert descriptions_in(read({"a.json": whole})) == {"P": 4}
+    assert descriptions_in(read({"a.json": whole, "b.json": {"parameters": {"x": {"Value": "5"}}}})) == {
+        "P": 6
+    }
+
+
+def test_another_programs_manifest_is_passed_over(tmp_path):
+    write_json(tmp_path / "a.json", STAGED)
+    write_json(tmp_path / "manifest.json", [])
+    bundle = read_path(tmp_path / "a.json")
+    assert (descriptions_in(bundle), "manifest.json" in bundle.notes[0]) == ({"P": "dev"}, True)
+
+
 def test_a_misspelt_name_or_a_value_that_is_not_allowed_is_refused():
     with pytest.raises(DocumentError, match='Did you mean "stage"'):
         read(STAGED, {"stgae": "x"})
