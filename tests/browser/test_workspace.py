@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.axe import serious_problems
 from tests.browser.studio import Studio
 from tests.builders import execute, expression, fail, pipeline, wait, write_json
 from tests.shared import needs_program
@@ -100,6 +101,7 @@ def test_a_clash_shows_both_sides_and_the_choice_leaves_the_rest_merged(two_peop
     expect(clash.get_by_label("Yours")).to_have_value("A by the second")
     expect(clash.get_by_label("Theirs")).to_have_value("A by the first")
     assert first.saved("P") == before
+    assert serious_problems(second.page) == []
     clash.get_by_role("button", name="Keep mine").click()
     second.page.get_by_role("region", name="B \u203a description").get_by_role(
         "button", name="Take theirs"
@@ -227,6 +229,7 @@ def test_search_uses_problems_and_global_parameters_lead_to_the_field(open_studi
     studio.tab("Problems")
     link(studio, "Problems of the factory", 'There is no global parameter "stage"').click()
     expect(studio.field("Fail message")).to_be_focused()
+    assert serious_problems(page) == []
 
     studio.tab("Resources")
     link(studio, "Resources", "Global parameters").click()
@@ -237,6 +240,7 @@ def test_search_uses_problems_and_global_parameters_lead_to_the_field(open_studi
     studio.enter("Name of stage", "level")
     studio.button("Where is level used?").click()
     expect(link(studio, "Uses", "globalParameters.level")).to_be_visible()
+    assert serious_problems(page) == []
     [file] = (studio.folder / "factory").iterdir()
     parameters = studio.saved(file.stem, "factory")["properties"]["globalParameters"]
     assert parameters == {"level": {"type": "int", "value": 3}}

@@ -21,7 +21,13 @@ export function SaveControls() {
 
   return (
     <Group gap={2} px={8} wrap="nowrap" flex="none">
-      <Text role="status" aria-label="Saving" size="xs" mr={6} c={hasFailed ? "var(--bad)" : "dimmed"}>
+      <Text
+        role="status"
+        aria-label="Saving"
+        size="xs"
+        mr={6}
+        c={hasFailed ? "color-mix(in srgb, var(--bad) 85%, var(--mantine-color-text))" : "dimmed"}
+      >
         {hasFailed ? "Not saved" : isSaving ? "Saving…" : "Saved"}
       </Text>
       <IconButton
