@@ -14,6 +14,7 @@ urlpatterns = [
     path("api/expressions/", include("designer.assisting.urls")),
     path("api/refactor/", include("designer.refactoring.urls")),
     path("api/revisions/", include("designer.revisions.urls")),
+    path("api/publish/", include("designer.publishing.urls")),
     path("api/tests/", include("designer.testing.urls")),
     path("api/", include("designer.debugging.urls")),
     path("api/", include("designer.transfer.urls")),

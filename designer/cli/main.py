@@ -126,6 +126,26 @@ def run_tests(
     raise typer.Exit(0 if passed else FAILED)
 
 
+@app.command()
+def publish(
+    folder: FactoryFolder,
+    note: Annotated[str, typer.Option("--note", "-m", help="Shown beside the version.")] = "",
+    roll_back: Annotated[
+        int | None, typer.Option(min=1, metavar="VERSION", help="Publish this one again.")
+    ] = None,
+    env: Environment = None,
+    as_json: AsJson = False,
+) -> None:
+    """Validate a factory, and make it what triggers run. A running server takes it up at once."""
+    with refusing(as_json):
+        from designer.cli import project
+
+        project.set_up(folder, env, None)
+        from designer.cli import publishing
+
+        publishing.publish(note, roll_back, as_json)
+
+
 @app.command("import")
 def import_resources(
     source: Annotated[Path, typer.Argument(help="A resource file, an ARM template, a folder or a zip.")],

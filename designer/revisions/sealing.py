@@ -39,11 +39,11 @@ class Seal:
             return zlib.decompress(self._cipher.decrypt(sealed[:_NONCE_SIZE], sealed[_NONCE_SIZE:], None))
         except InvalidTag:
             raise DocumentError(
-                "This revision was stored under another key. Put PIPEYARD_KEY back as it was then."
+                "This version was stored under another key. Put PIPEYARD_KEY back as it was then."
             ) from None
 
 
 def discard_unused(hashes: Iterable[str | None]) -> None:
     for each in set(hashes) - {None}:
         if not (Revision.objects.filter(content=each) | Revision.objects.filter(layout=each)).exists():
-            SealedFile.objects.filter(hash=each).delete()
+            SealedFile.objects.filter(hash=each, publications=None).delete()

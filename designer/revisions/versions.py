@@ -3,6 +3,7 @@
 from rest_framework.exceptions import NotFound
 
 from designer.factory import current_factory
+from designer.publishing import versions as published
 from designer.revisions.git import GitError, Head
 from designer.revisions.models import Revision
 from designer.revisions.recording import Version, on_disk, revisions_of
@@ -13,13 +14,15 @@ from runtime.documents.folder import usual_file
 from runtime.documents.resources import LAYOUT, label
 from runtime.documents.text import DocumentError
 
-HEAD = "head"
+HEAD, PUBLISHED = "head", "published"
 
 
 def find(kind: str, name: str, version: str) -> Version:
-    """`version` is a revision's number, or "head"."""
+    """`version` is a revision's number, "head" or "published"."""
     if version == HEAD:
         return committed(Head.of(current_factory().folder.root), kind, name)
+    if version == PUBLISHED:
+        return _published(kind, name)
     return _opened(_revision(kind, name, version))
 
 
@@ -60,6 +63,14 @@ def restoring(version: Version, name: str, etag: str | None) -> list[Change]:
         layout = folder.get(LAYOUT, present.name)
         changes.append(Change(LAYOUT, present.name, layout.etag if layout else None, content=version.layout))
     return changes
+
+
+def _published(kind: str, name: str) -> Version:
+    """Positions are not published, so it has the present ones."""
+    version, current = published.latest(), on_disk(kind, name)
+    if found := version and version.folder.get(kind, name):
+        return Version(kind, found.name, found.file, found.content, current.layout if current else None)
+    raise NotFound(f'The {label(kind)} "{name}" is not published.')
 
 
 def _revision(kind: str, name: str, version: str) -> Revision:

@@ -122,9 +122,9 @@ class Statements:
             is_share = written.replace("\\", "/").startswith("//")
             if is_share or not (path := (root / written).resolve()).is_relative_to(root):
                 raise ActivityError(f"{subject} is outside the factory's folder.", "PathNotAllowed")
-            if not path.is_file():
+            read = snapshot.read_frozen or (lambda _: path.read_bytes() if path.is_file() else None)
+            if (content := read(written)) is None:
                 raise ActivityError(f"{subject} is not a file. Its path starts at the factory's folder.")
-            content = path.read_bytes()
             # SQL Server's tools often save UTF-16.
             return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
         except (OSError, ValueError) as error:

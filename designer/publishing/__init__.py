@@ -1,0 +1,1 @@
+"""The versions of the factory that triggers and published runs use."""

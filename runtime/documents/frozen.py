@@ -1,0 +1,51 @@
+"""A factory's files as they were at one moment, held in memory. Its `data/` is still the folder's own."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from runtime.documents.folder import Folder, Reading, Stamp, usual_file
+from runtime.documents.resources import ENVIRONMENT, KINDS, OWN_FOLDERS
+from runtime.documents.settings import SETTINGS_FILE
+from runtime.documents.snapshot import Snapshot
+
+
+class FrozenFolder(Folder):
+    def __init__(self, root: Path, contents: Mapping[str, bytes]) -> None:
+        super().__init__(root)
+        self.contents = contents
+
+    def read(self, file: str) -> bytes | None:
+        return self.contents.get(posixpath.normpath(file.replace("\\", "/")))
+
+    def files(self, kind: str) -> list[str]:
+        top = f"{kind.lower()}/"
+        return sorted(
+            file for file in self.contents if file.lower().startswith(top) and file.lower().endswith(".json")
+        )
+
+    def environments(self) -> list[str]:
+        paths = map(PurePosixPath, self.contents)
+        return sorted(path.stem for path in paths if str(path.parent) == OWN_FOLDERS[ENVIRONMENT])
+
+    def _stamp(self, file: str) -> Stamp:
+        return (0,)
+
+    def _snapshot(self, reading: Reading, environment: str | None) -> Snapshot:
+        return replace(super()._snapshot(reading, environment), read_frozen=self.read)
+
+
+def freeze(folder: Folder) -> FrozenFolder:
+    """All that decides what a run does: resources, settings, environments and their procedures."""
+    files = [*(file for kind in KINDS for file in folder.files(kind)), SETTINGS_FILE]
+    for name in folder.environments():
+        environment = folder.snapshot_for("", name).environment
+        procedures = environment.procedures.values() if environment else ()
+        files += (
+            usual_file(ENVIRONMENT, name),
+            *(posixpath.normpath(each.replace("\\", "/")) for each in procedures),
+        )
+    return FrozenFolder(
+        folder.root, {file: content for file in files if (content := folder.read(file)) is not None}
+    )
