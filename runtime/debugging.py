@@ -1,15 +1,20 @@
-"""Launches that run part of a pipeline, or run it again."""
+"""Launches that run part of a pipeline or run it again, and watches on a paused one."""
 
+import time
 from dataclasses import replace
 from typing import Literal
 
 from runtime.access.secrets import MASK
 from runtime.activities import REGISTRY
+from runtime.authoring.assisting import budget
+from runtime.authoring.assisting.recordings import WithheldError
 from runtime.authoring.assisting.scopes import StoredScope
 from runtime.authoring.assisting.sites import declaration_of
 from runtime.documents.lenient import object_at, replaced
 from runtime.documents.pipelines import Node, top_level, walk
 from runtime.documents.resources import Resource
+from runtime.engine import inspection
+from runtime.engine.debugger import Stop
 from runtime.engine.plan import plan
 from runtime.engine.records import RunRecord
 from runtime.engine.rerun import Load, Rerun
@@ -99,12 +104,27 @@ def rerun(
     if start == "start":
         # As in Azure, other parameters make it a run in its own right.
         is_same = launch.arguments.shown() == earlier.parameters
-        return replace(launch, steering=replace(launch.steering, rerun=Rerun(earlier) if is_same else None))
+        whole = Rerun(earlier, is_whole=True) if is_same else None
+        return replace(launch, steering=replace(launch.steering, rerun=whole))
     start_at = _find(launch.pipeline, activity).name if start == "activity" else None
     recorded = Rerun.partial(earlier.id, load, start_at)
     if not repeat_writes and (names := sorted(set(recorded.secure_writes(REGISTRY, launch.steering.pins)))):
         raise RepeatedWritesError(names)
     return replace(launch, steering=replace(launch.steering, rerun=recorded))
+
+
+def watch(stop: Stop, texts: list[str]) -> list[inspection.Watched]:
+    """Every run of the process waits meanwhile, so each has a preview's limits, and all have one together."""
+    deadline, found = time.thread_time() + 2 * budget.SECONDS, []
+    for text in texts:
+        try:
+            if time.thread_time() > deadline:
+                raise WithheldError("unknown", "The watches before it took too long. Remove the slow ones.")
+            with budget.limited():
+                found.append(inspection.watch(stop, text))
+        except WithheldError as error:
+            found.append({"value": None, "error": str(error)})
+    return found
 
 
 def _find(pipeline: Resource, name: str) -> Node:

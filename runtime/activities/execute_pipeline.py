@@ -6,7 +6,8 @@ from pydantic import Field
 
 from runtime.documents.declarations import Form, ResourceReference
 from runtime.engine.activity import ControlActivity
-from runtime.engine.context import ChildRunError, Context
+from runtime.engine.context import Context
+from runtime.engine.recording import ChildRunError
 from runtime.expressions import Json, JsonObject
 
 
@@ -35,6 +36,7 @@ class ExecutePipeline(ControlActivity):
         child = context.start_child(self.pipeline.reference_name, self.parameters, secure)
         output: JsonObject = {"pipelineName": child.record.pipeline_name, "pipelineRunId": child.record.id}
         if not self.wait_on_completion:
+            context.mark_outwards("detached")
             return output
         context.show_output(output)
         await child.join()

@@ -10,8 +10,9 @@ from runtime.access.errors import ActivityTimeoutError
 from runtime.documents.declarations import Form, TimeSpan
 from runtime.documents.pipelines import Node
 from runtime.engine.activity import ControlActivity, Finding
-from runtime.engine.context import Context, InnerActivityError
+from runtime.engine.context import Context
 from runtime.engine.plan import NO_ACTIVITIES, Graph
+from runtime.engine.recording import InnerActivityError
 from runtime.engine.results import Result
 from runtime.expressions import Json, JsonObject, Template
 
@@ -51,16 +52,19 @@ class ForEach(ControlActivity):
     async def run(self, context: Context) -> Json:
         context.show_input({"ItemsCount": len(self.items)})
         secure = context.is_secure("items")
+        at_once = 1 if self.is_sequential else self.batch_count
         waiting = enumerate(self.items)
         failures: list[Result] = []
 
         async def work() -> None:
             for index, item in waiting:
+                if context.recall and at_once == 1:
+                    context.recall.next_round()
                 if failure := await context.run_item(self.activities, index, item, secure=secure):
                     failures.append(failure)
 
         async with asyncio.TaskGroup() as workers:
-            for _ in range(min(1 if self.is_sequential else self.batch_count, len(self.items))):
+            for _ in range(min(at_once, len(self.items))):
                 workers.create_task(work())
         if failures:
             raise InnerActivityError(failures[0])

@@ -55,6 +55,8 @@ class SetVariable(ControlActivity):
         else:
             value = self.value
             context.run.variables.set(self.variable_name, value, secure=secure)
+            if context.recall:
+                context.recall.note_set(context.run.variables.get(self.variable_name))
         if secure:
             context.hide_output("value")
         return {"name": self.variable_name, "value": value}
@@ -76,7 +78,7 @@ class AppendVariable(ControlActivity):
 
     async def run(self, context: Context) -> Json:
         name, variables = self.variable_name, context.run.variables
-        from_end = context.recall.place_among(variables.get(name).turns) if context.recall else 0
+        from_end = context.recall.place_in(variables.get(name)) if context.recall else 0
         variables.append(name, self.value, secure=context.is_secure("value"), from_end=from_end)
         return {}
 

@@ -44,10 +44,10 @@ async def run_activity(walk: "Walk", step: Step) -> Result:
 
 async def _attempt(context: Context) -> tuple[Result, Policy | None]:
     """The policy is given only for a failure that it may retry."""
-    step, steering, policy = context.step, context.run.steering, None
+    step, steering, recall, policy = context.step, context.run.steering, context.recall, None
     try:
         pin = steering.pin_for(context)
-        if context.recall and not pin and (reused := context.recall.reuse()):
+        if recall and not pin and (reused := recall.reuse()):
             return reused, None
         if steering.debugger.is_watching:
             await steering.debugger.before(context)
@@ -60,8 +60,9 @@ async def _attempt(context: Context) -> tuple[Result, Policy | None]:
             context.record.origin = "pinned"
             return context.succeed(pin.outcome(context)), None
         assert isinstance(activity, OutsideActivity)
-        if not activity.only_reads(fields) and not (context.recall and context.recall.repeats_earlier()):
-            context.outdate_dependants()
+        is_rerun = any(each.recall for each in context.outwards())
+        if is_rerun and not (activity.only_reads(fields) or (recall and recall.repeats_earlier())):
+            context.mark_outwards("wrote")
         return context.succeed(await _dispatch(activity, policy, context)), None
     except asyncio.CancelledError:
         context.end("Cancelled")
@@ -101,7 +102,7 @@ async def _dispatch(activity: OutsideActivity, policy: Policy, context: Context)
     # A type without this policy has a timeout among its own fields.
     seconds = policy.timeout.total_seconds() if "timeout" in activity.policy_keys else None
     try:
-        async with asyncio.timeout(seconds):
+        async with run.steering.debugger.timeout(seconds):
             return await run.engine.dispatch(activity, assignment)
     except TimeoutError:
         raise ActivityTimeoutError(f"The activity ran past its timeout of {policy.timeout}.") from None

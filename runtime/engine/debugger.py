@@ -1,12 +1,12 @@
 """Pausing a run and its children. While one activity is stopped no other starts, and those under way go on."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from runtime.access.errors import ActivityError
-from runtime.engine.draws import Draws
 from runtime.engine.scope import RunScope
 from runtime.expressions import ExpressionError, Template
 
@@ -45,8 +45,8 @@ class Stop:
                 context.resolve_input()
                 self.input_fault = ""
             except (ActivityError, ExpressionError) as error:
-                self.input_fault = str(error)
-            context.draws = context.draws and Draws(context.draws.taken)
+                self.input_fault, context.record.input = str(error), None
+            context.draws = context.draws and context.draws.rewound()
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,9 @@ class Debugger:
 
     def __init__(self, breakpoints: Iterable[Breakpoint] = (), *, pause_on_failure: bool = False) -> None:
         self.stop: Stop | None = None
-        self.paused_seconds = 0.0
+        self._paused_seconds = 0.0
+        self._paused_at: float | None = None
+        self._deadlines: dict[asyncio.Timeout, float] = {}
         self._pause_wanted = False
         self._goal: _Goal | None = None
         self._changed = asyncio.Event()
@@ -79,7 +81,7 @@ class Debugger:
 
     def pause(self) -> None:
         """Stop before the next activity."""
-        self._pause_wanted, self._goal = self.stop is None, None
+        self._pause_wanted, self._goal = self.stop is None or self.stop.moved.done(), None
         self._announce()
 
     def move(self, move: Move) -> None:
@@ -98,14 +100,42 @@ class Debugger:
             raise DebuggerError("The run is not paused.")
         return self.stop
 
-    # For the interpreter, which calls these only while `is_watching`.
+    # For the interpreter.
+
+    def seconds(self) -> float:
+        """A clock that stands still during a stop."""
+        now = asyncio.get_running_loop().time() if self._paused_at is None else self._paused_at
+        return now - self._paused_seconds
+
+    @asynccontextmanager
+    async def timeout(self, seconds: float | None) -> AsyncIterator[None]:
+        """By that clock."""
+        async with asyncio.timeout(None) as timeout:
+            if seconds is not None:
+                self._deadlines[timeout] = self.seconds() + seconds
+                self._schedule([timeout])
+            try:
+                yield
+            finally:
+                self._deadlines.pop(timeout, None)
+
+    def entered(self, child: "Walk") -> None:
+        """A step into a call stays with the child run, though the caller may not wait for it."""
+        if self._goal and self._goal.inside and self._goal.inside is child.container:
+            self._goal = _Goal(child)
+
+    # It calls these only while `is_watching`, except `left`.
 
     async def admit(self, walk: "Walk") -> None:
         """Hold a branch during a stop, and during a step in another, which must not lose its place."""
-        if self.paused_seconds:
+        if self._paused_seconds:
             await asyncio.sleep(0)  # Those that were held go first, so a loop's items stop in their order.
+        began = self.seconds()
         while self.stop or (self._goal and self._goal.walk not in _walks_around(walk)):
             await self._changed.wait()
+            held, began = self.seconds() - began, self.seconds()
+            for each in walk.container.outwards() if walk.container else ():
+                each.held_seconds += held
 
     async def before(self, context: "Context") -> None:
         goal, note = self._goal, ""
@@ -142,15 +172,22 @@ class Debugger:
     async def _stop_at(self, context: "Context", reason: Reason, note: str = "") -> Move:
         loop = asyncio.get_running_loop()
         self.stop = Stop(context, reason, note, loop.create_future())
-        self.stop.show_input()
-        self._goal, self._pause_wanted, began = None, False, loop.time()
-        self._show(context, paused=True)
+        self._goal, self._pause_wanted, self._paused_at = None, False, loop.time()
         try:
+            self._schedule(self._deadlines)
+            self.stop.show_input()
+            self._show(context, paused=True)
             return await self.stop.moved
         finally:
-            self.paused_seconds += loop.time() - began
-            self.stop = None
+            self._paused_seconds += loop.time() - self._paused_at
+            self.stop = self._paused_at = None
+            self._schedule(self._deadlines)
             self._show(context, paused=False)
+
+    def _schedule(self, timeouts: Iterable[asyncio.Timeout]) -> None:
+        for each in timeouts:
+            if not each.expired():
+                each.reschedule(None if self.stop else self._deadlines[each] + self._paused_seconds)
 
     def _show(self, context: "Context", *, paused: bool) -> None:
         for run in {each.run: None for each in context.outwards()}:

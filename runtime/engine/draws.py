@@ -1,12 +1,23 @@
-"""What the clock and chance gave an attempt, so that it can be evaluated again with the same outcome."""
+"""What an attempt leaves for a rerun: what the clock and chance gave it, and how it bears on older results."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from typing import Literal
 
 import orjson
 
 from runtime.expressions import Json
 
-CLOCK, RUN = "clock", "run"
+CLOCK, RUN, ITEM = "clock", "run", "item"
+
+Mark = Literal["wrote", "chosen", "anew", "whole", "detached"]
+"""
+- wrote: it, or something within it, began a write in a rerun, which outdates whatever followed it before.
+- chosen: a rerun started at it.
+- anew: its earlier result was outdated.
+- whole: it is part of a rerun from the start.
+- detached: it, or something within it, started a run that nothing waits for.
+"""
+NO_MARKS: frozenset[Mark] = frozenset()
 
 
 class Draws:
@@ -14,16 +25,21 @@ class Draws:
 
     def __init__(self, earlier: Mapping[str, list[Json]] | None = None) -> None:
         self.taken: dict[str, list[Json]] = {}
-        self._earlier = {kind: iter(values) for kind, values in (earlier or {}).items()}
+        self._earlier = earlier or {}
 
     def draw(self, kind: str, fresh: Callable[[], Json]) -> Json:
-        value = next(self._earlier[kind], None) if kind in self._earlier else None
-        if value is None:
-            value = fresh()
-        self.taken.setdefault(kind, []).append(value)
-        return value
+        taken, earlier = self.taken.setdefault(kind, []), self._earlier.get(kind, ())
+        taken.append(earlier[len(taken)] if len(taken) < len(earlier) else fresh())
+        return taken[-1]
 
-    def encode(self, masked_input: bytes | None) -> bytes | None:
+    def rewound(self) -> "Draws":
+        """Gives the same values once more."""
+        further = {
+            kind: each for kind, each in self.taken.items() if len(each) > len(self._earlier.get(kind, ()))
+        }
+        return Draws({**self._earlier, **further})
+
+    def encode(self, masked_input: bytes | None, marks: Collection[Mark]) -> bytes | None:
         """Chance may have made a password, so beside masked values it is kept only if the input shows it."""
         kept = {
             kind: values
@@ -32,4 +48,10 @@ class Draws:
             or not kind.startswith(("guid", "rand"))
             or all(str(value).encode() in masked_input for value in values)
         }
+        if marks:
+            kept["marks"] = sorted(marks)
         return orjson.dumps(kept) if kept else None
+
+
+def marks_in(draws: bytes | None) -> frozenset[Mark]:
+    return frozenset(orjson.loads(draws).get("marks", ())) if draws and b'"marks"' in draws else NO_MARKS

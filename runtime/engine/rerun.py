@@ -1,56 +1,57 @@
-"""Running again on what an earlier run recorded, so that finished work is not repeated."""
+"""What earlier runs left for a rerun. One that failed or was cancelled early leaves what its own original had."""
 
-import bisect
-import math
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
 
 import orjson
 
-from runtime.access.errors import ActivityError
 from runtime.access.secrets import MASK
-from runtime.documents.lenient import text_at
 from runtime.engine.activity import OutsideActivity, Registry
-from runtime.engine.draws import Draws
-from runtime.engine.plan import Graph
+from runtime.engine.draws import Mark, marks_in
 from runtime.engine.records import ActivityRecord, RunRecord
-from runtime.engine.results import Frame, Result
-from runtime.expressions import Json
-
-if TYPE_CHECKING:
-    from runtime.engine.context import Context
+from runtime.engine.turns import Turns
 
 Load = Callable[[str], tuple[RunRecord, Iterable[ActivityRecord]]]
 """A stored run, and its attempts in the order of starting, with their whole values."""
+Spot = tuple[str, str]
+"""Iterations, and an activity's name in lower case."""
 
 _MASK = MASK.encode()
 
 
 @dataclass(eq=False)
 class Rerun:
-    """Without attempts, everything runs again."""
-
     earlier: RunRecord
-    attempts: dict[tuple[str, str], ActivityRecord] = field(default_factory=dict)
-    """The last one at each place, by iterations and lower-case name."""
+    is_whole: bool = False
+    """Whether everything runs again."""
+    failures_stand: bool = False
+    run_ids: list[str] = field(default_factory=list)
+    """The earlier run, the one that it is a rerun of, and so on."""
+    attempts: dict[Spot, ActivityRecord] = field(default_factory=dict)
+    """The one that counts, of all those runs."""
+    failed_in: defaultdict[Spot, list[str]] = field(default_factory=lambda: defaultdict(list))
     children: dict[ActivityRecord, "Rerun"] = field(default_factory=dict)
-    start_at: str | None = None
-    """The lower-case name of an activity that runs again, with all that follows it, however it ended."""
-    redone: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    """By iterations, the activities after which nothing can be reused."""
+    chosen: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """By activity, the runs whose work on it and inside it is not wanted."""
+    redone: defaultdict[tuple[str, str], set[str]] = field(default_factory=lambda: defaultdict(set))
+    """By run and iterations, the activities after which nothing of that run can be reused."""
+    turns: Turns = field(default_factory=Turns)
 
     @classmethod
     def partial(cls, run_id: str, load: Load, start_at: str | None = None) -> "Rerun":
-        earlier, records = load(run_id)
-        attempts = {(each.iterations, each.name.lower()): each for each in records}
-        children = {
-            each: cls.partial(child, load)
-            for each in attempts.values()
-            if each.origin != "pinned" and not _is_finished(each) and (child := each.child_run_id)
-        }
-        return cls(earlier, attempts, children, start_at and start_at.lower())
+        """`start_at` runs again, with all that follows it, however it ended."""
+        record, attempts = load(run_id)
+        rerun = cls(record)
+        later: list[tuple[Spot, frozenset[Mark]]] = []
+        while rerun._take(record.id, attempts, later) and record.rerun_of:
+            record, attempts = load(record.rerun_of)
+        if start_at:
+            rerun.chosen[start_at.lower()].update(rerun.run_ids)
+        for attempt in rerun.attempts.values():
+            if attempt.child_run_id and (child := _unfinished_child(attempt, attempt.child_run_id, load)):
+                rerun.children[attempt] = child
+        return rerun
 
     def secure_writes(self, registry: Registry, pinned: Container[tuple[str, str]]) -> Iterator[str]:
         """The names of finished writes that must be repeated, since their secure values were not kept."""
@@ -59,113 +60,61 @@ class Rerun:
                 continue
             if each in self.children:
                 yield from self.children[each].secure_writes(registry, pinned)
-            elif each.status == "Succeeded" and _is_masked(each) and _writes(each, registry):
+            elif each.status == "Succeeded" and is_masked(each) and _writes(each, registry):
                 yield each.name
 
+    def _take(
+        self, run_id: str, attempts: Iterable[ActivityRecord], later: list[tuple[Spot, frozenset[Mark]]]
+    ) -> bool:
+        """Add the next older run, given what later ones marked. False if it left nothing of still older ones."""
+        self.run_ids.append(run_id)
+        for (iterations, key), marks in later:
+            if "wrote" in marks:
+                self.redone[run_id, iterations].add(key)
+            if "chosen" in marks:
+                self.chosen[key].add(run_id)
+        last: dict[Spot, ActivityRecord] = {}
+        marked = set()
+        for attempt in attempts:
+            spot = attempt.iterations, attempt.name.lower()
+            last[spot] = attempt
+            if marks := marks_in(attempt.draws):
+                later.append((spot, marks))
+                marked |= marks
+        for spot, attempt in last.items():
+            if attempt.error:
+                self.failed_in[spot].append(run_id)
+            newer = self.attempts.get(spot)
+            if newer is None or not (_supersedes(newer) or _weight(newer) > _weight(attempt)):
+                self.attempts[spot] = attempt
+        return "whole" not in marked
 
-class Recall:
-    """One attempt's link to the one that stood in its place in the earlier run."""
 
-    def __init__(self, rerun: Rerun, context: "Context") -> None:
-        self._rerun, self._context = rerun, context
-        step, container = context.step, context.container
-        self._redone = rerun.redone[context.frame.iterations]
-        around = container.recall if container and container.run is context.run else None
-        self.is_stale: bool = (
-            step.key == rerun.start_at
-            or not self._redone.isdisjoint(step.ancestors)
-            or (around is not None and around._outdates_inner())
-        )
-        self._is_settled: bool = around is not None and (around._is_settled or around._pass_is_settled)
-        """Whether failures stand. They do in a pass that a loop went on from, which may have made up for them."""
-        self._pass_is_settled: bool = False
-        found = rerun.attempts.get((context.frame.iterations, step.key))
-        usable = found and not self.is_stale and found.type == step.type and found.origin != "pinned"
-        self._earlier = found if usable else None
-        if step.key == rerun.start_at:
-            context.outdate_dependants()
+def is_masked(attempt: ActivityRecord) -> bool:
+    values = attempt.input, attempt.output, attempt.error, attempt.draws
+    return any(_MASK in value for value in values if value)
 
-    def reuse(self) -> Result | None:
-        """End the attempt as the earlier one ended, if that stands and the input would have been the same."""
-        context, earlier = self._context, self._earlier
-        if earlier is None:
-            return None
-        declaration = context.step.declaration
-        context.draws = Draws(orjson.loads(earlier.draws or b"{}"))
-        stands = earlier.status == "Succeeded" or (self._is_settled and earlier.error is not None)
-        if stands and not context.step.node.branches and not _is_masked(earlier) and self._has_same_input():
-            if declaration is None or declaration.reusable:
-                return self._end_as(earlier)
-            context.record.origin = "reused" if declaration.changes_variables else None
-        # A write that is done anew is done now. The rest keep their clock, and so make the same choices.
-        context.draws = None if context.step.touches_outside else Draws(orjson.loads(earlier.draws or b"{}"))
+
+def _supersedes(attempt: ActivityRecord) -> bool:
+    """Whether it replaces an older attempt in its place. One that was skipped or got nowhere does not."""
+    has_result = attempt.origin == "reused" or (attempt.status == "Succeeded" and attempt.origin is None)
+    return bool(has_result or attempt.child_run_id or marks_in(attempt.draws))
+
+
+def _weight(attempt: ActivityRecord) -> tuple[bool, bool]:
+    return _supersedes(attempt), bool(attempt.error and attempt.origin != "pinned")
+
+
+def _unfinished_child(caller: ActivityRecord, run_id: str, load: Load) -> Rerun | None:
+    """A call succeeds without its child if it does not wait, and so does any call around that one."""
+    is_finished = caller.status == "Succeeded" and not is_masked(caller)
+    if is_finished and "detached" not in marks_in(caller.draws):
         return None
-
-    def repeats_earlier(self) -> bool:
-        """Whether it runs only because secure values were not kept, which changes nothing for what follows."""
-        earlier = self._earlier
-        return bool(earlier and earlier.status == "Succeeded" and _same(earlier, self._context.record))
-
-    def conclude(self, result: Result) -> None:
-        context, earlier = self._context, self._earlier
-        mended = earlier is not None and earlier.error is not None and result.outcome == "Succeeded"
-        if self.is_stale or mended or context.outdates_dependants:
-            self._redone.add(context.step.key)
-
-    def begin_pass(self, graph: Graph, following: Frame) -> None:
-        attempts = self._rerun.attempts
-        self._pass_is_settled = any((following.iterations, step.key) in attempts for step in graph.roots)
-
-    def child(self) -> Rerun | None:
-        return self._rerun.children.get(self._earlier) if self._earlier else None
-
-    def place_among(self, turns: list[float]) -> int:
-        """How many appended items must follow this attempt's, for parallel work to end in its earlier order."""
-        context, earlier = self._context, self._earlier
-        draws = context.draws = context.draws or Draws()
-        if earlier and context.record.origin == "reused":
-            turn = draws.draw("turn", lambda: earlier.number)
-        else:
-            turn = math.nextafter(turns[-1] if turns else 0, math.inf)
-            draws.taken["turn"] = [turn]
-        place = bisect.bisect(turns, turn)
-        turns.insert(place, turn)
-        return len(turns) - 1 - place
-
-    def _outdates_inner(self) -> bool:
-        context = self._context
-        in_passes = context.step.declaration is not None and context.step.declaration.repeats == "per pass"
-        return self.is_stale or (in_passes and context.outdates_dependants)
-
-    def _has_same_input(self) -> bool:
-        try:
-            self._context.resolve_input()
-        except ActivityError:
-            return False
-        context = self._context
-        return (
-            self._earlier is not None and _same(self._earlier, context.record) and context.lends_same_item()
-        )
-
-    def _end_as(self, earlier: ActivityRecord) -> Result:
-        context, output = self._context, orjson.loads(earlier.output or b"null")
-        context.record.origin, context.record.child_run_id = "reused", earlier.child_run_id
-        first = context.draw("first", lambda: [earlier.run_id, earlier.number, earlier.start, earlier.end])
-        if earlier.error:
-            error = orjson.loads(earlier.error)
-            return context.fail(ActivityError(text_at(error, "message"), error["errorCode"], output=output))
-        result = context.succeed(output)
-        run_id, number, start, end = first
-        result.first = replace(context.record, run_id=run_id, number=number, start=start, end=end)
-        return result
-
-
-def _is_masked(attempt: ActivityRecord) -> bool:
-    return any(_MASK in (value or b"") for value in (attempt.input, attempt.output, attempt.error))
-
-
-def _is_finished(attempt: ActivityRecord) -> bool:
-    return attempt.status == "Succeeded" and not _is_masked(attempt)
+    child = Rerun.partial(run_id, load)
+    child.failures_stand = child.earlier.status == "Succeeded"
+    if is_finished and (child.earlier.end is None or (child.failures_stand and not child.children)):
+        return None
+    return child
 
 
 def _writes(attempt: ActivityRecord, registry: Registry) -> bool:
@@ -173,11 +122,3 @@ def _writes(attempt: ActivityRecord, registry: Registry) -> bool:
     if declaration is None or not issubclass(declaration, OutsideActivity):
         return False
     return not declaration.only_reads(orjson.loads(attempt.input or b"{}"))
-
-
-def _same(earlier: ActivityRecord, now: ActivityRecord) -> bool:
-    return earlier.input == now.input or _sorted(earlier.input) == _sorted(now.input)
-
-
-def _sorted(value: bytes | None) -> Json:
-    return orjson.dumps(orjson.loads(value or b"null"), option=orjson.OPT_SORT_KEYS)

@@ -50,7 +50,7 @@ class Run:
         self.has_secure_values = bool(arguments.secure or self.secrets.known)
         self.variables = Variables(object_at(pipeline.properties, "variables"), self._save_soon)
         self.error_code = "ActionFailed"
-        now = engine.now()
+        graph, now = plan(pipeline, engine.registry), engine.now()
         self.record = RunRecord(
             str(uuid.uuid4()), pipeline.name, "debug", invoker(caller), arguments.shown(), now, now
         )
@@ -70,8 +70,10 @@ class Run:
         self._pending_save: asyncio.TimerHandle | None = None
         self.journal.begin(self.record, snapshot)
         self._save()
-        self._walk = asyncio.create_task(self._start(pipeline, caller))
-        self.ended = asyncio.create_task(self._finish())
+        walk = Walk(self, graph, Frame(item=excerpt.item) if excerpt else Frame(), caller)
+        steering.debugger.entered(walk)
+        self._walk = asyncio.create_task(self._start(walk))
+        self.ended = asyncio.create_task(self._finish(walk))
         """Done once the last record is in the journal."""
 
     def cancel(self) -> None:
@@ -139,20 +141,14 @@ class Run:
             self.abort(str(error))
         self.stop_if_asked()
 
-    async def _start(self, pipeline: Resource, caller: Context | None) -> Result | None:
-        excerpt = self.steering.excerpt
-        walk = Walk(
-            self,
-            plan(pipeline, self.engine.registry),
-            Frame(item=excerpt.item) if excerpt else Frame(),
-            caller,
-        )
+    async def _start(self, walk: Walk) -> Result | None:
         failure = await walk.complete()
         self.record.decided_by = failure.record.number if failure else walk.last_judged()
         return failure
 
-    async def _finish(self) -> None:
+    async def _finish(self, walk: Walk) -> None:
         await asyncio.wait([self._walk])
+        self.steering.debugger.left(walk)  # It may have been cancelled before it began.
         self.record.status, self.record.message = self._stop or self._outcome()
         self.record.end, self.record.paused = self.engine.now(), False
         self._save()

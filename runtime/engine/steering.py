@@ -58,5 +58,5 @@ class Steering:
         """Asked once for each attempt, in child runs too."""
         return self.pins.get(context.place) if self.pins else None
 
-    def for_child(self, caller: "Context") -> "Steering":
-        return replace(self, rerun=caller.recall.child() if caller.recall else None, excerpt=None)
+    def for_child(self, caller: "Context", pipeline_name: str) -> "Steering":
+        return replace(self, rerun=caller.recall and caller.recall.child(pipeline_name), excerpt=None)

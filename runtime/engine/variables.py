@@ -1,7 +1,7 @@
 """A run's variables and its return value."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import orjson
 
@@ -25,8 +25,6 @@ class Variable:
     size: int = 0
     growing: bool = False
     """Whether its list is its own, to append to. Until then the list may be shared, and must not change."""
-    turns: list[float] = field(default_factory=list)
-    """In a rerun, the order in which its last items were first appended."""
 
 
 class Variables:
@@ -65,7 +63,6 @@ class Variables:
             )
         self._resize(variable, len(orjson.dumps(value)))
         variable.value, variable.secure, variable.growing = value, secure, False
-        variable.turns.clear()
         self.any_secure |= secure
         self._on_change()
 

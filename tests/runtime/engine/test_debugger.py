@@ -1,12 +1,15 @@
 import asyncio
+import random
 from dataclasses import replace
 
 import pytest
 
 from runtime.access.secrets import MASK
+from runtime.debugging import watch
 from runtime.engine import inspection
 from runtime.engine.debugger import Breakpoint, Debugger, DebuggerError
 from runtime.engine.steering import Steering
+from runtime.testing.clock import VirtualLoop
 from tests.builders import append, execute, for_each, pipeline, set_variable, until, wait, web
 
 
@@ -24,7 +27,7 @@ class Session:
 
     async def settle(self):
         """Where it stops next, as a name and iterations, or else the run's status."""
-        async with asyncio.timeout(10):
+        async with asyncio.timeout(100):
             while not self.run.ended.done():
                 await asyncio.sleep(0.001)
                 if stop := self.debugger.stop:
@@ -41,18 +44,19 @@ class Session:
         return places
 
     def watch(self, text):
-        return inspection.watch(self.debugger.stop, text)
+        return watch(self.debugger.stop, [text])[0]
 
 
 @pytest.fixture
 def debugging(bench):
-    """Runs a script on a session."""
+    """Runs a script on a session, in virtual time."""
 
     def play(script, *pipelines, breakpoints=(), **options):
         async def main():
             await script(Session(bench, pipelines, breakpoints, **options))
 
-        asyncio.run(main())
+        with asyncio.Runner(loop_factory=lambda: VirtualLoop(0)) as runner:
+            runner.run(main())
 
     return play
 
@@ -212,3 +216,102 @@ def test_a_paused_run_shows_no_secure_value(debugging):
     ]
     document = pipeline("P", steps, {"key": "SecureString"}, {"copy": "String", "all": "Array"})
     debugging(script, document, breakpoints=[("P", "Use")], parameters={"key": "open-sesame"})
+
+
+def test_work_under_way_does_not_time_out_during_a_stop(debugging):
+    async def answer(activity, assignment):
+        await asyncio.sleep(60.5 if activity.url.endswith("slow") else 600)
+        return {}
+
+    async def script(session):
+        assert await session.settle() == "Stop"
+        await asyncio.sleep(60)
+        await session.go("continue")
+        ended = {each["activityName"]: each["status"] for each in session.bench.attempts()}
+        assert (ended["Slow"], ended["Stuck"], ended["Loop"]) == ("Succeeded", "TimedOut", "Succeeded")
+
+    second = {"timeout": "00:00:01"}
+    body = [
+        append("Count", "passes", 1),
+        wait("Nap", "@mul(5, sub(2, length(variables('passes'))))", ["Count"]),
+    ]
+    steps = [
+        web("Slow", "http://127.0.0.1/slow", policy=second),
+        web("Stuck", policy=second),
+        until("Loop", "@equals(length(variables('passes')), 2)", body, **second),
+        wait("Soon", 0.1),
+        wait("Stop", after=["Soon"]),
+    ]
+    document = pipeline("P", steps, variables={"passes": "Array"})
+    debugging(script, document, breakpoints=[("P", "Stop")], dispatch=answer)
+
+
+def test_a_loop_that_waits_for_a_step_elsewhere_does_not_time_out(debugging):
+    async def script(session):
+        assert [await session.settle(), *await session.go("stepOver")] == ["Long 0", "Succeeded"]
+
+    body = [wait("Nap", 0.1), append("Count", "passes", 1, ["Nap"])]
+    steps = [
+        until("Loop", "@equals(length(variables('passes')), 3)", body, timeout="00:00:01"),
+        for_each("Each", "@range(0, 1)", [wait("Long", 5)]),
+    ]
+    debugging(script, pipeline("P", steps, variables={"passes": "Array"}), breakpoints=[("P", "Long")])
+
+
+def test_a_pause_straight_after_continue_is_not_lost(debugging):
+    async def script(session):
+        await session.settle()
+        session.debugger.move("continue")
+        session.debugger.pause()
+        assert [await session.settle(), *await session.go("continue")] == ["Two", "Succeeded"]
+
+    debugging(script, CHILD, breakpoints=[("Child", "One")])
+
+
+def test_a_step_goes_into_a_child_that_is_not_waited_for(debugging):
+    async def script(session):
+        await session.settle()
+        assert await session.go("stepInto", "stepOver", "stepOver") == ["One", "Two", "Next"]
+        await session.go("continue")
+
+    steps = [execute("Call", "Child", wait=False), wait("Next", after=["Call"])]
+    debugging(script, pipeline("P", steps), CHILD, breakpoints=[("P", "Call")])
+
+
+def test_a_watch_is_held_to_limits(debugging):
+    async def script(session):
+        await session.settle()
+        large = "@string(range(0, 100000))"
+        for _ in range(3):
+            large = f"@replace({large[1:]}, '1', '1111111111')"
+        found = watch(session.debugger.stop, [f"@length({large[1:]})", "@add(1, 1)"])
+        assert "limit of" in found[0]["error"]
+        assert found[1] == {"value": 2, "error": None}
+        await session.go("continue")
+
+    debugging(script, CHILD, breakpoints=[("Child", "One")])
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_no_order_of_commands_hangs_a_run_or_loses_a_stop(debugging, seed):
+    chance, stops = random.Random(seed), []
+
+    async def script(session):
+        debugger, engine, cancelled = session.debugger, session.bench.engine, False
+        async with asyncio.timeout(3600):
+            while engine.runs:
+                await asyncio.sleep(chance.choice([0, 0, 0.3]))
+                if chance.random() < 0.05:
+                    debugger.pause()
+                if seed % 3 == 0 and chance.random() < 0.02:
+                    engine.cancel(chance.choice([*engine.runs, ""]))
+                    cancelled = True
+                if debugger.stop and not debugger.stop.moved.done():
+                    stops.append(debugger.stop.context.step.name)
+                    debugger.move(chance.choice(["continue", "stepOver", "stepInto", "stepOut"]))
+        assert cancelled or (session.run.record.status, stops.count("Two")) == ("Succeeded", 6)
+        assert not any(each.paused for each in session.bench.journal.runs.values())
+
+    body = [execute("Call", "Child"), execute("Go", "Child", wait=False), wait("Next", 1, ["Call", "Go"])]
+    steps = [for_each("Each", "@range(0, 3)", body), wait("Aside", 1), wait("End", after=["Each", "Aside"])]
+    debugging(script, pipeline("P", steps), CHILD, breakpoints=[("Child", "Two")])

@@ -28,18 +28,24 @@ class World:
 
     def __init__(self, bench):
         self.bench, self.calls, self.broken, self.answers, self.delay = bench, [], set(), {}, 0
+        self.slow = ()
 
     async def dispatch(self, call, assignment):
         path = call.url.removeprefix("http://127.0.0.1/")
         path += str(assignment.item()) if path == "item" else ""
         self.calls.append(path)
         await asyncio.sleep(random.random() * self.delay)
+        await asyncio.sleep(0.02 if path in self.slow else 0)
+        if path == self.cancel_at:
+            self.bench.engine.cancel(next(iter(self.bench.engine.runs)))
+            await asyncio.sleep(1)
         if any(path.startswith(each) for each in self.broken):
             raise ActivityError("Refused")
         return self.answers.get(path, {"path": path})
 
-    def run(self, *pipelines, broken=(), pins=None, steer=lambda launch: launch, **options):
+    def run(self, *pipelines, broken=(), cancel_at=None, pins=None, steer=lambda launch: launch, **options):
         self.calls, self.broken, self.pipelines = [], set(broken), pipelines
+        self.cancel_at = cancel_at
 
         def pinned(launch):
             return steer(replace(launch, steering=Steering(pins=pins or {})))
@@ -304,3 +310,115 @@ def test_a_run_says_what_decided_it(world):
     assert (decider["activityName"], by_number[decider["causedBy"]]["iterations"]) == ("Each", [1])
     run = world.rerun()
     assert run["decidedBy"] == attempt(run, "End")["number"]
+
+
+def test_a_rerun_that_gets_nowhere_loses_no_finished_work(world):
+    steps = [get("token", policy={"secureOutput": True}), post("a", after=["token"]), post("b", after=["a"])]
+    world.run(pipeline("P", steps), broken=["b"])
+    world.rerun(broken=["token"])
+    world.rerun(cancel_at="token")
+    assert world.rerun()["status"] == "Succeeded"
+    assert world.calls == ["token", "b"]
+
+
+@pytest.mark.parametrize("choice", [{"start": "start"}, {"start": "activity", "at": "Each"}])
+def test_a_cancelled_rerun_is_finished_as_it_was_asked_for(world, choice):
+    loop = for_each("Each", "@range(0, 3)", [get("read", "read@{item()}")], isSequential=True)
+    world.run(pipeline("P", [loop, post("last", after=["Each"])]))
+    world.rerun(cancel_at="read1", **choice)
+    world.rerun()
+    assert world.calls == ["read1", "read2", "last"]
+
+
+def test_what_follows_a_write_of_a_cancelled_rerun_is_outdated(world):
+    def version(path):
+        return pipeline("P", [post("a", path), get("look", after=["a"]), post("b", after=["look"])])
+
+    world.run(version("old"))
+    world.rerun(version("new"), cancel_at="look")
+    world.rerun()
+    assert world.calls == ["look", "b"]
+
+
+def test_a_child_that_is_not_waited_for_is_finished_too(world):
+    world.run(
+        pipeline("P", [execute("Call", "Middle"), post("last", after=["Call"])]),
+        pipeline(
+            "Middle",
+            [post("handled"), wait("On", after={"handled": "Completed"}), execute("Go", "Far", wait=False)],
+        ),
+        pipeline("Far", [post("a"), post("b", after=["a"])]),
+        broken=["b", "handled"],
+    )
+    for expected in ["b"], []:
+        world.rerun()
+        assert world.calls == expected
+
+
+def test_another_pipeline_takes_nothing_of_the_one_that_was_called_before(world):
+    children = [pipeline(name, [post("a"), post("b", after=["a"])]) for name in ("Old", "New")]
+    world.run(pipeline("P", [execute("Call", "Old")]), *children, broken=["b"])
+    world.rerun(pipeline("P", [execute("Call", "New")]))
+    assert world.calls == ["a", "b"]
+
+
+def test_a_new_write_leaves_the_other_branches_of_its_pass_alone(world):
+    world.run(pipeline("P", [until("Once", "@true", [post("a"), post("b")])]), broken=["a"])
+    world.rerun()
+    assert world.calls == ["a"]
+
+
+def test_a_filter_by_chance_keeps_the_same_items(world):
+    sample = activity(
+        "Some", "Filter", items=expression("@range(0, 60)"), condition=expression("@equals(rand(0, 2), 0)")
+    )
+    world.run(pipeline("P", [sample, post("a", "@{join(activity('Some').output.Value, '-')}", ["Some"])]))
+    world.rerun()
+    assert world.calls == []
+
+
+def test_the_last_of_parallel_sets_is_still_the_last(world):
+    body = [
+        get("read", "read@{item()}"),
+        set_variable("Note", "v", "@string(item())", ["read"]),
+    ]
+    steps = [for_each("Each", "@range(0, 4)", body), post("report", "report@{variables('v')}", ["Each"])]
+    world.slow = ["read1"]
+    world.run(pipeline("P", steps, variables={"v": "String"}))
+    for _ in range(2):
+        assert (world.rerun()["variables"], world.calls) == ({"v": "1"}, [])
+
+
+def test_an_edit_may_change_the_order_of_variable_writes(world):
+    def version(first, second):
+        steps = [
+            append(f"Add {first}", "all", first),
+            set_variable(f"Set {first}", "v", first, [f"Add {first}"]),
+            append(f"Add {second}", "all", second, [f"Set {first}"]),
+            set_variable(f"Set {second}", "v", second, [f"Add {second}"]),
+        ]
+        return pipeline("P", steps, variables={"all": "Array", "v": "String"})
+
+    world.run(version("a", "b"))
+    assert world.rerun(version("b", "a"))["variables"] == {"all": ["b", "a"], "v": "a"}
+
+
+def test_a_sequential_loop_keeps_its_order_beside_a_later_branch(world):
+    body = [get("read", "read@{item()}"), append("Note", "seen", "@item()", ["read"])]
+    steps = [
+        for_each("Each", "@range(0, 3)", body, isSequential=True),
+        get("slow"),
+        set_variable("Late", "v", "x", ["slow"]),
+    ]
+    world.slow = ["slow"]
+    world.run(pipeline("P", steps, variables={"seen": "Array", "v": "String"}), broken=["read0"])
+    assert world.rerun()["variables"]["seen"] == [0, 1, 2]
+
+
+def test_a_write_whose_dataset_read_a_secure_item_asks_first(world):
+    world.answers["list"] = {"keys": ["hunter2hunter2"]}
+    world.answers["itemhunter2hunter2"] = {}
+    loop = for_each("Each", "@activity('list').output.keys", [post("item")], ["list"])
+    world.run(pipeline("P", [get("list", policy={"secureOutput": True}), loop]))
+    with pytest.raises(debugging.RepeatedWritesError, match="item"):
+        world.rerun()
