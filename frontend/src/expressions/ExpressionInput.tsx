@@ -34,7 +34,9 @@ export function ExpressionInput({ children, site: given, isSecret, ...props }: P
   const site = given ?? (around && { ...around, field, secure: isSecret });
   const { Editor } = useLoaded();
   const caret = useRef<Caret>(undefined);
-  const [wantsEditor, setWantsEditor] = useState(!!props.isCode);
+  // Fitting a text box to its text is slow, and wasted on one that only waits for the editor.
+  const [isStandIn] = useState(!!site && (!!props.isCode || isDynamicText(props.text)));
+  const [wantsEditor, setWantsEditor] = useState(isStandIn);
   if (!wantsEditor && isDynamicText(props.text)) setWantsEditor(true);
   useEffect(() => void (wantsEditor && load()), [wantsEditor]);
 
@@ -53,7 +55,8 @@ export function ExpressionInput({ children, site: given, isSecret, ...props }: P
     <div ref={keepCaret} className={classes.input} onFocus={load}>
       {children ?? (
         <Textarea
-          autosize
+          autosize={!isStandIn}
+          rows={1}
           maxRows={8}
           spellCheck={false}
           aria-label={props.label}
