@@ -1,9 +1,12 @@
 """Bytes to a JSON document and back, in the style that the file already had."""
 
+import contextlib
 import json
 import math
 import re
 from dataclasses import dataclass
+
+import orjson
 
 from runtime.documents.comments import blank_out
 from runtime.documents.splicing import splice
@@ -11,6 +14,7 @@ from runtime.expressions import Json, JsonObject
 
 MAX_DOCUMENT_SIZE = 16 * 2**20
 MAX_DEPTH = 200
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 class DocumentError(Exception):
@@ -28,6 +32,12 @@ def check_size(content: bytes) -> None:
 
 def parse(content: bytes) -> JsonObject:
     check_size(content)
+    # Most files are plain JSON that is too small to be too deep, with no number that orjson would round.
+    is_small = content.count(b"{") + content.count(b"[") <= MAX_DEPTH
+    if is_small and b"0" * 19 not in content.translate(_DIGITS_AS_ZERO):
+        with contextlib.suppress(orjson.JSONDecodeError):
+            if isinstance(plain := orjson.loads(content), dict):
+                return plain
     try:
         document = json.loads(blank_out(_decode(content)), strict=False)
     except json.JSONDecodeError as error:

@@ -3,7 +3,6 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.browser.axe import serious_problems
 from tests.builders import execute, pipeline, wait, write_json
 from tests.runtime.authoring.arm.templates import entry, service, template
 
@@ -75,7 +74,7 @@ def test_a_template_is_previewed_filled_in_imported_and_exported_without_its_sec
     expect(studio.dialog.get_by_label("step")).to_be_focused()
     page.keyboard.type("New")
     expect(studio.button("Import and replace")).to_be_enabled()
-    assert serious_problems(page) == []
+    studio.expect_accessible()
     assert studio.files() == before
     page.keyboard.press("Enter")
     studio.expect_nodes("New")
@@ -84,7 +83,7 @@ def test_a_template_is_previewed_filled_in_imported_and_exported_without_its_sec
     studio.command("Export")
     studio.dialog.get_by_label("ARM template").check()
     expect(studio.region("Secrets to give when you deploy")).to_have_text("Ftp_password")
-    assert serious_problems(page) == []
+    studio.expect_accessible()
     with page.expect_download() as download:
         studio.dialog.get_by_role("button", name="Export").click()
     with zipfile.ZipFile(download.value.path()) as archive:
