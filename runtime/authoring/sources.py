@@ -193,6 +193,8 @@ class _Reader:
             bundle.resources.append(
                 replace(resource, file=f"{resource.kind}/{resource.file.partition('/')[2]}")
             )
+            if fabric.is_content_file(resource.file):
+                self._list_fabric_activities(resource)
             if resource.kind == "pipeline" and (layout := reading.get(LAYOUT, resource.name)):
                 bundle.layouts[resource.name.lower()] = layout.content
         own_files = [SETTINGS_FILE, *(usual_file(ENVIRONMENT, name) for name in folder.environments())]

@@ -124,5 +124,5 @@ def _holds_one_kind(folder: Path) -> bool:
     for _, subfolders, names in _walk(folder):
         if any(map(kind_of_folder, subfolders)):
             return False
-        has_json |= any(is_json(name) and not fabric.is_content_file(name) for name in names)
+        has_json |= fabric.PLATFORM_FILE not in names and any(map(is_json, names))
     return has_json

@@ -91,7 +91,11 @@ def test_every_resource_comes_through_import_and_an_idle_save_byte_for_byte(fold
         target, originals = Folder(root), source.snapshot().resources.values()
         apply(target, import_changes(target, read_uploads([("factory.zip", zip_of(export_files(source)))])))
         apply(
-            target, [Change(each.kind, each.name, each.etag, json.loads(each.content)) for each in originals]
+            target,
+            [
+                Change(each.kind, each.name, each.etag, json.loads(as_strict_json(each.content)))
+                for each in originals
+            ],
         )
         exported = {file.lower(): content for file, content in export_files(target).items()}
         assert exported == {each.file.lower(): each.content for each in originals}
@@ -100,11 +104,11 @@ def test_every_resource_comes_through_import_and_an_idle_save_byte_for_byte(fold
 def test_an_edit_changes_only_the_edited_line(resources):
     rng = random.Random(3)
     for resource in resources:
-        document = json.loads(resource.content)
+        document = json.loads(as_strict_json(resource.content))
         holder, key = rng.choice(list(texts_in(document)))
         holder[key] = "edited"
         edited = text.rewrite(resource.content, document)
-        assert json.loads(edited) == document
+        assert json.loads(as_strict_json(edited)) == document
         lines = zip(resource.content.split(b"\n"), edited.split(b"\n"), strict=True)
         assert sum(old != new for old, new in lines) == 1, resource
 
