@@ -48,6 +48,12 @@ class Copy(OutsideActivity, Tolerance):
     translator: Annotated[Translator, Form(tab="Mapping")] = Field(
         default_factory=Translator, title="Mapping"
     )
+    parallel_copies: Annotated[Json, Form("number")] = Field(
+        default=None, title="Degree of copy parallelism", description="Used only in Azure."
+    )
+    data_integration_units: Annotated[Json, Form("number")] = Field(
+        default=None, title="Data integration units", description="Used only in Azure."
+    )
     preserve: Json = None
 
     @classmethod

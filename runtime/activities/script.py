@@ -22,14 +22,16 @@ MAX_ROWS, MAX_BYTES = 5000, 4 * 2**20
 
 
 class ScriptParameter(Parameter):
-    name: str = ""
-    direction: Annotated[Literal["Input", "Output", "InputOutput"], AnyCase] = "Input"
+    name: str = Field(default="", title="Name")
+    direction: Annotated[Literal["Input", "Output", "InputOutput"], AnyCase] = Field(
+        default="Input", title="Direction"
+    )
 
 
 class Block(Options):
-    type: Annotated[Literal["Query", "NonQuery"], AnyCase] = "Query"
-    text: str
-    parameters: list[ScriptParameter] = []
+    type: Annotated[Literal["Query", "NonQuery"], AnyCase] = Field(default="Query", title="Type")
+    text: Annotated[str, Form("code")] = Field(title="Text")
+    parameters: list[ScriptParameter] = Field(default=[], title="Parameters")
 
     def arguments(self) -> list[Argument]:
         return [
@@ -50,10 +52,8 @@ class Script(OutsideActivity, Options):
     beside = ("linkedServiceName",)
 
     linked_service_name: ServiceReference = Field(title="Linked service")
-    scripts: Annotated[list[Block], Form("json", initial=[{"type": "Query", "text": "SELECT 1 AS one"}])] = (
-        Field(
-            title="Scripts", description="Each has a text, a type (Query or NonQuery) and perhaps parameters."
-        )
+    scripts: Annotated[list[Block], Form(initial=[{"type": "Query", "text": "SELECT 1 AS one"}])] = Field(
+        title="Scripts", description="They run in order. Only a Query gives rows."
     )
     script_block_execution_timeout: Annotated[TimeSpan, Form("text")] = Field(
         default="00:00:00",

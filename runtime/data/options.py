@@ -129,8 +129,8 @@ class ReadFormat(Options):
 
 
 class AdditionalColumn(Options):
-    name: str
-    value: Json = ""
+    name: str = Field(title="Name")
+    value: Annotated[Json, Form("text")] = Field(default="", title="Value")
 
 
 class Source(SqlSource, RestSource):
@@ -150,10 +150,10 @@ class CopySource(Source):
     store_settings: Annotated[CopyReadSettings, _FILES] = Field(
         default_factory=CopyReadSettings, title="Files"
     )
-    additional_columns: Annotated[list[AdditionalColumn], Form("json", not_for=("Binary",))] = Field(
+    additional_columns: Annotated[list[AdditionalColumn], Form(not_for=("Binary",))] = Field(
         default=[],
         title="Additional columns",
-        description='Such as [{"name": "file", "value": "$$FILEPATH"}].',
+        description="A value is text, an expression, $$FILEPATH, or $$COLUMN:name.",
     )
 
 
@@ -182,7 +182,9 @@ class WriteFormat(Options):
     file_name_prefix: Annotated[str, _SPLITTABLE] = Field(
         default="", title="File name prefix", description="Of numbered files, when the source has no files."
     )
-    quote_all_text: bool = True
+    quote_all_text: Annotated[bool, Form(types=("DelimitedText",))] = Field(
+        default=True, title="Quote all text"
+    )
 
 
 class Sink(SqlSink, RestSink):

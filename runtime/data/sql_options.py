@@ -29,16 +29,16 @@ class _Queries(Options):
 
 
 class SqlSource(ProcedureCall, _Queries):
-    stored_procedure_parameters: Annotated[
-        Parameters, Form("json", family="database", types=_SQL_SERVERS)
-    ] = {}
+    stored_procedure_parameters: Annotated[Parameters, Form(family="database", types=_SQL_SERVERS)] = {}
     query_timeout: Annotated[TimeSpan, Form("text", family="database")] = Field(
         default="00:00:00",
         validate_default=True,
         title="Query timeout",
         description="How long to wait for the first rows, such as 02:00:00. Zero is no limit.",
     )
-    isolation_level: Annotated[IsolationLevel, AnyCase] = ""
+    isolation_level: Annotated[IsolationLevel, AnyCase, Form(family="database", types=_SQL_SERVERS)] = Field(
+        default="", title="Isolation level"
+    )
 
     @property
     def sql(self) -> str:
@@ -46,8 +46,8 @@ class SqlSource(ProcedureCall, _Queries):
 
 
 class UpsertSettings(Options):
-    keys: Annotated[list[str], Form("json", family="database")] = Field(
-        default=[], title="Key columns", description='Such as ["id"]. With none, the primary key.'
+    keys: Annotated[list[str], _SHOWN] = Field(
+        default=[], title="Key columns", description="With none, the primary key."
     )
 
 
@@ -82,7 +82,7 @@ class _Writes(Options):
 
 
 class SqlSink(ProcedureCall, _Writes):
-    stored_procedure_parameters: Annotated[Parameters, Form("json", family="database", types=_TAKE_ROWS)] = {}
+    stored_procedure_parameters: Annotated[Parameters, Form(family="database", types=_TAKE_ROWS)] = {}
 
     @property
     def is_upsert(self) -> bool:

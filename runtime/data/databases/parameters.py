@@ -62,11 +62,15 @@ _TYPES: dict[str, tuple[Callable[[str], object], str]] = {
     "single": (float, "real"),
     "timespan": (str, "time"),
 }
+_TYPE_NAMES = (
+    *("String", "Int32", "Int64", "Decimal", "Double", "Boolean", "DateTime", "DateTimeOffset", "Guid"),
+    *("TimeSpan", "Byte[]", "Int16", "Single"),
+)
 
 
 class Parameter(Options):
-    value: Json = None
-    type: str = "String"
+    type: Annotated[str, Form(dynamic=False, suggestions=_TYPE_NAMES)] = Field(default="String", title="Type")
+    value: Annotated[Json, Form("text")] = Field(default=None, title="Value")
 
     def argument(self, name: str, *, is_output: bool = False) -> Argument:
         name = name.removeprefix("@")
@@ -90,13 +94,13 @@ Parameters = Annotated[
     dict[str, Annotated[Parameter, BeforeValidator(_accept_bare_value)]],
     Field(
         title="Stored procedure parameters",
-        description='Such as {"Region": {"value": "north", "type": "String"}}.',
+        description="One without a value is NULL. Write @'' for empty text.",
     ),
 ]
 
 
 class ProcedureCall(Options):
-    stored_procedure_parameters: Annotated[Parameters, Form("json", family="database")] = {}
+    stored_procedure_parameters: Annotated[Parameters, Form(family="database")] = {}
 
     def arguments(self) -> list[Argument]:
         return [parameter.argument(name) for name, parameter in self.stored_procedure_parameters.items()]
