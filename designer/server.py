@@ -11,6 +11,7 @@ from twisted.internet.task import deferLater
 
 from designer import urls  # noqa: F401 - loaded now, or the first request would wait for it
 from designer.asgi import application
+from designer.runs.duties import Duties
 from designer.runs.host import current_host
 
 _SECONDS_TO_DRAIN = 120
@@ -21,6 +22,10 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 class Server(server.Server):  # type: ignore[misc]
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, ready_callable=self._wait_for_slow_readers, **options)
+        self._runs, self._duties = current_host(), Duties()
+
+    def listen_success(self, listener: Any) -> None:
+        self._duties.start()
 
     def _wait_for_slow_readers(self) -> None:
         # By default a websocket is cut one second after its close, with whatever the client has yet to read.
@@ -34,13 +39,13 @@ class Studio(Server):
         super().__init__(application, build_endpoint_description_strings(host=host, port=port))
         self.failure: str | None = None
         self._on_listening = on_listening
-        self._runs = current_host()
         gc.freeze()  # What start-up made lives for ever, and a long run's collections need not visit it.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
 
     def listen_success(self, listener: Any) -> None:
         self._on_listening(listener.getHost().port)
+        super().listen_success(listener)
 
     def listen_error(self, failure: Any) -> None:
         self.failure = failure.getErrorMessage()
@@ -48,5 +53,6 @@ class Studio(Server):
 
     def kill_all_applications(self) -> Any:
         """End the runs first, and give those who wait for them a moment to hear of it."""
+        self._duties.stop()
         self._runs.stop()
         return deferLater(cast(Any, reactor), 0.1, super().kill_all_applications)
