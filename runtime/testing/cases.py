@@ -1,9 +1,9 @@
 """What a test's file says."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
 from runtime.documents.declarations import fault_sentences
@@ -39,7 +39,18 @@ class ExpectedActivity(_Part):
     input: Json = None
     output: Json = None
     error: Json = None
-    count: int | None = None
+    count: int | None = Field(default=None, ge=0)
+
+    @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        if self.count is None and not self.model_fields_set - {"count"}:
+            raise ValueError("it expects nothing. Give it a status, an input, an output, an error or a count")
+        is_absent = self.status == "NotRun" or (
+            self.count == 0 and self.status not in ("Skipped", "Inactive")
+        )
+        if is_absent and (self.model_fields_set - {"status", "count"} or self.status not in (None, "NotRun")):
+            raise ValueError("an activity that does not run has nothing else to check")
+        return self
 
 
 class ExpectedRows(_Part):
@@ -62,7 +73,13 @@ class Case(_Part):
     pipeline: str
     description: str = ""
     parameters: JsonObject = {}
-    clock: AwareDatetime = datetime(2024, 1, 1, tzinfo=UTC)
+    clock: AwareDatetime = Field(
+        default=datetime(2024, 1, 1, tzinfo=UTC),
+        gt=datetime(1970, 1, 1, tzinfo=UTC),
+        lt=datetime(9000, 1, 1, tzinfo=UTC),
+    )
+    timeout_in_seconds: float = Field(default=30, gt=0, le=86400)
+    """Of real time."""
     environment: Environment = Environment()
     files: dict[str, str | CopyOf] = {}
     sql: dict[str, str] = {}

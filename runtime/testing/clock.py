@@ -1,23 +1,33 @@
-"""An event loop whose time jumps ahead whenever everything is only waiting."""
+"""An event loop on which the same run always takes the same course, however fast the machine is."""
 
 import asyncio
 import selectors
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from runtime.engine.pacer import Pacer
+
+_STEPS_PER_TURN = 100
 
 
 class _JumpingSelector(selectors.DefaultSelector):
-    jumped = 0.0
-    waited = 0.0
-    """While real work went on. It moves the loop's time, so that timeouts still fire, but not the date."""
-    working = 0
+    """When all is waiting, one piece of real work may start. If none wants to, time jumps to the next timer."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.seconds = 0.0
+        self.working = 0
+        self.waiting: deque[asyncio.Event] = deque()
 
     def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
-        if self.working or timeout is None:
-            ready = super().select(timeout)
-            self.waited += 0 if ready else timeout or 0
-        elif not (ready := super().select(0)):
-            self.jumped += timeout
+        if timeout == 0 or self.working or (timeout is None and not self.waiting):
+            return super().select(timeout)
+        if not (ready := super().select(0)):
+            if self.waiting:
+                self.waiting.popleft().set()
+            else:
+                self.seconds += timeout or 0
         return ready
 
 
@@ -30,25 +40,48 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         self._clock_resolution = 1e-6
 
     def time(self) -> float:
-        return self._jumping.jumped + self._jumping.waited
+        return self._jumping.seconds
 
     def now(self) -> int:
-        return self._start + round(self._jumping.jumped * 1000) * 10**6
+        return self._start + round(self.time() * 1000) * 10**6
 
-    @contextmanager
-    def working(self, change: int = 1) -> Iterator[None]:
-        """Around work on a thread or a socket, which time must not jump past."""
-        self._jumping.working += change
+    @asynccontextmanager
+    async def working(self) -> AsyncIterator[None]:
+        """Around work on a thread or a socket. Time stands still, and all else waits."""
+        await self._turn()
+        self._jumping.working += 1
         try:
             yield
         finally:
-            self._jumping.working -= change
+            self._jumping.working -= 1
 
     async def rest(self, seconds: float) -> None:
         """A pause in the middle of such work."""
-        with self.working(-1):
+        self._jumping.working -= 1
+        try:
             await asyncio.sleep(seconds)
+            await self._turn()
+        finally:
+            self._jumping.working += 1
 
     async def shutdown_default_executor(self, *timeout: float | None) -> None:
-        with self.working():
-            await super().shutdown_default_executor(*timeout)
+        self._jumping.working += 1
+        await super().shutdown_default_executor(*timeout)
+
+    async def _turn(self) -> None:
+        self._jumping.waiting.append(turn := asyncio.Event())
+        await turn.wait()
+
+
+class CountingPacer(Pacer):
+    """Parallel branches change places after so many steps, and not after so much real time."""
+
+    _steps = 0
+
+    def is_due(self) -> bool:
+        self._steps += 1
+        return self._steps > _STEPS_PER_TURN
+
+    async def rest(self) -> None:
+        self._steps = 0
+        await asyncio.sleep(0)

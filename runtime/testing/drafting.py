@@ -11,7 +11,7 @@ import orjson
 
 from runtime.access.secrets import MASK
 from runtime.activities import REGISTRY
-from runtime.documents.lenient import at, object_at, replaced, text_at
+from runtime.documents.lenient import object_at, replaced, text_at
 from runtime.documents.parameters import from_text
 from runtime.documents.snapshot import Snapshot
 from runtime.engine.activity import ControlActivity
@@ -47,9 +47,12 @@ def draft(
     trials = [try_out(test) for _ in range(2)]
     if error := trials[0].error:
         raise StartError(error)
-    recorded_variables = orjson.loads(run.variables)
-    steady = _steady(recorded_variables, [each.run and each.run["variables"] for each in trials])
-    variables = {name: value for name, value in recorded_variables.items() if at(steady, name) == value}
+    again = [each.run["variables"] for each in trials if each.run]
+    variables = {
+        name: value
+        for name, value in orjson.loads(run.variables).items()
+        if _is_steady(value, [each.get(name) for each in again])
+    }
     expect = {
         "status": run.status,
         "variables": variables,
@@ -85,11 +88,13 @@ def _pins(recorded: list[Lineage], snapshot: Snapshot) -> JsonObject:
             }
             kept = {key: value for key, value in pin.items() if value is not None}
             outcomes[written(lineage, exact=False)][written(lineage)].append(kept)
-    return {
-        path: pins[0] if len(pins) == 1 else pins
-        for general, by_place in outcomes.items()
-        for path, pins in _collapsed(general, by_place)
-    }
+    pins: JsonObject = {}
+    for general, by_place in outcomes.items():
+        # One list for all iterations would be used up by the first.
+        is_shared = _agree(by_place) and all(len(each) == 1 for each in by_place.values())
+        for path, each in by_place.items():
+            pins[general if is_shared else path] = each[0] if len(each) == 1 else each
+    return pins
 
 
 def _output(attempt: ActivityRecord, snapshot: Snapshot) -> Json:
@@ -121,13 +126,20 @@ def _activities(recorded: list[Lineage], trials: list[Verdict]) -> JsonObject:
     expected: defaultdict[str, dict[str, Json]] = defaultdict(dict)
     for lineage in recorded:
         attempt, path = lineage[-1], ActivityPath.of(lineage)
-        again = [each.attempts.at(path) if each.attempts else [] for each in trials]
+        again = [each.attempts.get(path, []) for each in trials]
         given = _steady(_input(attempt), [_input(each[0][-1]) if each else None for each in again])
         entry = {"status": attempt.status} | ({} if given is _UNSTEADY or not given else {"input": given})
         expected[written(lineage, exact=False)][written(lineage)] = entry
-    return {
-        path: entry for general, by_place in expected.items() for path, entry in _collapsed(general, by_place)
-    }
+    activities: JsonObject = {}
+    for general, by_place in expected.items():
+        if _agree(by_place):
+            activities[general] = next(iter(by_place.values()))
+        if general not in by_place:
+            ran = sum(each["status"] not in ("Skipped", "Inactive") for each in by_place.values())
+            activities[general] = activities.get(general, {}) | {"count": ran}
+        if not _agree(by_place):
+            activities |= by_place
+    return activities
 
 
 def _input(attempt: ActivityRecord) -> Json:
@@ -143,14 +155,16 @@ def _steady(recorded: Json, again: list[Json]) -> Json:
             if all(isinstance(each, dict) and key in each for each in again)
         }
         return {key: value for key, value in parts.items() if value is not _UNSTEADY} or _UNSTEADY
-    is_steady = all(same(recorded, each) for each in again) and MASK.encode() not in orjson.dumps(recorded)
-    return recorded if is_steady else _UNSTEADY
+    return recorded if _is_steady(recorded, again) else _UNSTEADY
 
 
-def _collapsed(general: str, by_place: dict[str, Json]) -> list[tuple[str, Json]]:
-    """One entry for all iterations, if they agree."""
+def _is_steady(recorded: Json, again: list[Json]) -> bool:
+    return all(same(recorded, each) for each in again) and MASK.encode() not in orjson.dumps(recorded)
+
+
+def _agree(by_place: dict[str, Json]) -> bool:
     first, *others = by_place.values()
-    return [(general, first)] if all(same(first, each) for each in others) else list(by_place.items())
+    return all(same(first, each) for each in others)
 
 
 def _filled(parts: JsonObject) -> JsonObject:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import orjson
 
+from runtime.access.secrets import Secrets
 from runtime.documents.lenient import format_path
 from runtime.engine.records import Run
 from runtime.expressions import Json, JsonObject, JsonPath, suggest
@@ -28,20 +29,13 @@ def of_run(expected: Expected, run: Run) -> Iterator[str]:
             yield f'The variable "{name}" is {_shown(variables[name.lower()])}, not {_shown(value)}.'
 
 
-class Attempts:
-    """The last attempt at each place of a run and its children."""
-
-    def __init__(self, lineages: Iterable[Lineage]) -> None:
-        self.by_names: defaultdict[tuple[str, ...], dict[ActivityPath, Lineage]] = defaultdict(dict)
-        for lineage in lineages:
-            path = ActivityPath.of(lineage)
-            self.by_names[path.names][path] = lineage
-
-    def at(self, pattern: ActivityPath) -> list[Lineage]:
-        candidates = self.by_names[pattern.names]
-        if pattern in candidates:
-            return [candidates[pattern]]
-        return [lineage for path, lineage in candidates.items() if pattern.covers(path)]
+def last_attempts(lineages: Iterable[Lineage]) -> defaultdict[ActivityPath, list[Lineage]]:
+    """By each path that names it, the last attempt at each place of a run and its children."""
+    found = defaultdict(list)
+    for path, lineage in {ActivityPath.of(each): each for each in lineages}.items():
+        for pattern in path.patterns():
+            found[pattern].append(lineage)
+    return found
 
 
 def of_activity(text: str, expected: ExpectedActivity, found: list[Lineage]) -> Iterator[str]:
@@ -58,7 +52,7 @@ def of_activity(text: str, expected: ExpectedActivity, found: list[Lineage]) -> 
             return  # The other iterations would mostly say the same.
 
 
-def of_files(expected: Expected, root: Path) -> Iterator[str]:
+def of_files(expected: Expected, root: Path, secrets: Secrets) -> Iterator[str]:
     for name, text in expected.files.items():
         path = data_path(root, name)
         found = path.read_text("utf-8-sig", "replace") if path.is_file() and not path.is_symlink() else None
@@ -67,15 +61,15 @@ def of_files(expected: Expected, root: Path) -> Iterator[str]:
         elif text is not None and found is None:
             yield f'There is no file "{name}".'
         elif text is not None and found != text.replace("\r\n", "\n"):
-            yield f'"{name}" holds {_shown(found)}, not {_shown(text)}.'
+            yield f'"{name}" holds {_shown(secrets.mask(found))}, not {_shown(text)}.'
 
 
-def of_rows(expected: ExpectedRows, rows: list[JsonObject]) -> Iterator[str]:
+def of_rows(expected: ExpectedRows, rows: list[JsonObject], secrets: Secrets) -> Iterator[str]:
     wanted, found = ([_canonical(row) for row in each] for each in (expected.rows, rows))
     lacking, extra = Counter(wanted) - Counter(found), Counter(found) - Counter(wanted)
     for verb, counted in ("lacks", lacking), ("also has", extra):
         if counted:
-            some = ", ".join(_cut(row) for row in list(counted)[:_MOST_ROWS])
+            some = ", ".join(_cut(secrets.mask(row)) for row in list(counted)[:_MOST_ROWS])
             yield f'"{expected.dataset}" {verb} {counted.total()} row{"s" * (counted.total() > 1)}: {some}.'
     if expected.ordered and not lacking and not extra and wanted != found:
         yield f'"{expected.dataset}" has its rows in another order.'

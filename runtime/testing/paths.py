@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 
+from runtime.authoring.assisting.sites import declaration_of
 from runtime.documents.pipelines import top_level, walk
 from runtime.documents.references import find_references
 from runtime.documents.resources import Resource
@@ -35,6 +37,11 @@ class ActivityPath:
                 hint = suggest(name, (node.name for node in nodes.values()))
                 raise DocumentError(f'The pipeline "{inside.name}" has no activity "{name}".{hint}')
             node = nodes[name.lower()]
+            loops = sum(bool(declaration_of(each).repeats) for each in node.containers())
+            if iterations and iterations.count(".") + 1 != loops:
+                raise DocumentError(
+                    f'In "{text}", "{name}" takes one number for each loop around it: {loops}.'
+                )
             called = (each.name for each in find_references(node.properties) if each.kind == "pipeline")
             inside = None if node.branches else snapshot.get("pipeline", next(called, ""))
             path = cls((*path.names, name.lower()), (*path.iterations, iterations))
@@ -45,9 +52,10 @@ class ActivityPath:
         steps = [(each.name.lower(), _numbered(each)) for each in lineage]
         return cls(*zip(*steps, strict=True))
 
-    def covers(self, exact: "ActivityPath") -> bool:
-        pairs = zip(self.iterations, exact.iterations, strict=True)
-        return self.names == exact.names and all(own in ("", other) for own, other in pairs)
+    def patterns(self) -> Iterator["ActivityPath"]:
+        """All that name this exact path, the narrowest first."""
+        choices = product(*((each, "") if each else ("",) for each in self.iterations))
+        return (ActivityPath(self.names, each) for each in sorted(choices, key=lambda each: each.count("")))
 
 
 Lineage = tuple[ActivityRecord, ...]

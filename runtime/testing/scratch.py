@@ -53,8 +53,8 @@ def data_path(root: Path, name: str) -> Path:
 def _environment(case: Case, snapshot: Snapshot) -> Environment:
     usual, own = snapshot.environment or Environment(), case.environment
     known = {name.lower(): entry for name, entry in usual.linked_services.items()}
-    named = {name.lower() for name, entry in own.linked_services.items() if entry}
-    services = {}
+    services = {name: entry for name, entry in own.linked_services.items() if entry}
+    named = {name.lower() for name in services}
     for service in snapshot.of_kind("linkedService"):
         entry, family = known.get(service.name.lower()), family_of_service(service, snapshot)
         if service.name.lower() in named:
@@ -64,7 +64,7 @@ def _environment(case: Case, snapshot: Snapshot) -> Environment:
         elif family in ("files", "database"):
             services[service.name] = usual_stand_in(family, service.name)
     return _Sealed.model_construct(
-        linked_services=services | own.linked_services,
+        linked_services=services,
         urls=own.urls,
         procedures=usual.procedures | own.procedures,
         global_parameters=usual.global_parameters | own.global_parameters,

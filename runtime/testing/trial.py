@@ -1,8 +1,10 @@
 """Running one test."""
 
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -25,9 +27,9 @@ from runtime.expressions import Json, JsonObject
 from runtime.launch import Launch, RunWithActivities, StartError, run_apart, with_activities
 from runtime.testing import expecting, scratch
 from runtime.testing.cases import Case, ExpectedRows
-from runtime.testing.clock import VirtualLoop
+from runtime.testing.clock import CountingPacer, VirtualLoop
 from runtime.testing.coverage import Coverage
-from runtime.testing.paths import ActivityPath, lineages
+from runtime.testing.paths import ActivityPath, Lineage, lineages
 from runtime.testing.pinning import CasePins
 
 
@@ -41,7 +43,7 @@ class Verdict:
     seconds: float = 0
     run: RunWithActivities | None = None
     coverage: list[Coverage] = field(default_factory=list)
-    attempts: expecting.Attempts | None = None
+    attempts: dict[ActivityPath, list[Lineage]] = field(default_factory=dict)
 
     @property
     def passed(self) -> bool:
@@ -63,10 +65,9 @@ def run_test(folder: Folder, environment: str | None, name: str, document: JsonO
         launch = Launch.checked(snapshot, case.pipeline, case.parameters)
         with tempfile.TemporaryDirectory(prefix="pipeyard-test-") as temporary:
             root = Path(temporary).resolve() / folder.root.name
-            trial = _Trial(
+            _Trial(
                 case, replace(launch, snapshot=scratch.set_up(case, folder, snapshot, root)), verdict
-            )
-            run_apart(trial.complete(), lambda: trial.loop)
+            ).run()
     except (DocumentError, StartError) as error:
         verdict.error = str(error)
     verdict.seconds = time.perf_counter() - began
@@ -96,15 +97,40 @@ class _Trial:
         self.loop = VirtualLoop(round(case.clock.timestamp() * 10**6) * 1000)
         self.journal = MemoryJournal()
         self.engine = Engine(REGISTRY, self.journal, Permissions(), self._dispatch, self.loop.now)
+        self.engine.pacer = CountingPacer()
         self.strays: dict[str, None] = {}
+        self.secrets = launch.arguments.secrets.plus(None)
+        self.overrun: str | None = None
 
-    async def complete(self) -> None:
+    def run(self) -> None:
+        alarm = threading.Timer(self.case.timeout_in_seconds, self._ring)
+        alarm.start()
+        try:
+            run_apart(self._complete(), lambda: self.loop)
+        finally:
+            alarm.cancel()
+
+    def _ring(self) -> None:
+        with suppress(RuntimeError):  # The loop has just closed.
+            self.loop.call_soon_threadsafe(self._give_up)
+
+    def _give_up(self) -> None:
+        attempts = (each for run_id in self.engine.runs for each in self.journal.attempts[run_id].values())
+        names = ", ".join({f'"{each.name}"': None for each in attempts if each.end is None})
+        self.overrun = (
+            f"The test had not ended after {self.case.timeout_in_seconds:g} real seconds, and was in {names}. "
+            'Does a loop or a poll never end? If it is only slow, raise "timeoutInSeconds".'
+        )
+        for run in self.engine.runs.values():
+            run.cancel()
+
+    async def _complete(self) -> None:
         verdict, expect = self.verdict, self.case.expect
         for service, text in self.case.sql.items():
             await self._errand(f'The SQL for "{service}"', _script(service, text))
         record = await self._run(self.launch)
         verdict.run = with_activities(record, self.journal)
-        attempts = verdict.attempts = expecting.Attempts(
+        attempts = verdict.attempts = expecting.last_attempts(
             lineages(record.id, lambda id: self.journal.attempts[id].values())
         )
         verdict.coverage = list(self._coverage())
@@ -114,18 +140,20 @@ class _Trial:
         )
         verdict.failures += expecting.of_run(expect, verdict.run)
         for text, path in self.expected.items():
-            verdict.failures += expecting.of_activity(text, expect.activities[text], attempts.at(path))
-        verdict.failures += expecting.of_files(expect, self.snapshot.root)
+            verdict.failures += expecting.of_activity(text, expect.activities[text], attempts[path])
+        verdict.failures += expecting.of_files(expect, self.snapshot.root, self.secrets)
         for rows in expect.datasets:
             try:
                 output = await self._errand(f'Reading "{rows.dataset}"', _lookup(rows))
-                verdict.failures += expecting.of_rows(rows, output["value"])
+                verdict.failures += expecting.of_rows(rows, output["value"], self.secrets)
             except StartError as error:
                 verdict.failures.append(str(error))
 
     async def _run(self, launch: Launch) -> RunRecord:
         record = launch.start(self.engine).record
         await self.engine.idle()
+        if self.overrun:
+            raise DocumentError(self.overrun)
         return record
 
     async def _errand(self, what: str, activity: JsonObject) -> Json:
@@ -140,13 +168,15 @@ class _Trial:
 
     async def _dispatch(self, activity: OutsideActivity, assignment: Assignment) -> Json:
         try:
-            with self.loop.working():
+            async with self.loop.working():
                 return await activity.run(replace(assignment, sleep=self.loop.rest))
         except ActivityError as error:
             # A failure handler must not let this pass for the failure that it was written for.
             if error.code == "NotInEnvironment":
                 self.strays[assignment.activity_name] = None
             raise
+        finally:
+            self.secrets.known |= assignment.secrets.known
 
     def _coverage(self) -> Iterator[Coverage]:
         for pipeline in self.snapshot.closure(self.launch.pipeline):

@@ -1,10 +1,12 @@
 import json
+import time
 from xml.etree import ElementTree
 
 import pytest
 
 from runtime import Factory, StartError
 from runtime.access.errors import ActivityError
+from runtime.activities.web import WebActivity
 from runtime.testing import drafting, reports
 from tests.builders import (
     activity,
@@ -149,7 +151,7 @@ def test_pins_and_expectations_reach_one_iteration_of_a_child(case):
 def test_each_difference_is_named(case):
     activities = {
         "Call[1]/Get": {"output": {"n": True}, "input": {"uri": ""}},
-        "Call[4]": {},
+        "Call[4]": {"status": "Succeeded"},
         "Call": {"count": 2},
     }
     expect = {"status": "Failed", "variables": {"x": 1}, "activities": activities}
@@ -172,7 +174,11 @@ def test_each_difference_is_named(case):
         ({"expected": {}}, "expected"),
         ({"clock": "2024-01-01T00:00:00"}, "clock"),
         ({"pins": {"Call/Got": {}}}, 'no activity "Got"'),
-        ({"expect": {"activities": {"Each/Call": {}}}}, "calls no pipeline"),
+        ({"expect": {"activities": {"Each/Call": {"count": 1}}}}, "calls no pipeline"),
+        ({"expect": {"activities": {"Call": {}}}}, "expects nothing"),
+        ({"expect": {"activities": {"Call": {"count": 0, "output": 1}}}}, "nothing else to check"),
+        ({"expect": {"activities": {"Each[1]": {"status": "NotRun"}}}}, "one number for each loop"),
+        ({"clock": "9999-12-31T23:59:59Z"}, "clock"),
         ({"parameters": {"n": 1}}, 'no parameter "n"'),
         ({"files": {"data/../../x": ""}}, "must lie in data/"),
         ({"files": {"data/x": {"from": "pipeline/P.json"}}}, "must lie in data/"),
@@ -268,3 +274,80 @@ def test_a_run_becomes_a_test_without_secrets_or_chance(tmp_path):
     bench.journal.runs[run["runId"]].status = "Cancelled"
     with pytest.raises(StartError, match="succeeded or failed"):
         drafting.draft(run["runId"], bench.journal.load, factory.folder.snapshot(), factory.test)
+
+
+def test_a_saved_test_notices_more_iterations_and_gives_each_its_own_retries(tmp_path):
+    tried = set()
+
+    async def answer(call, assignment):
+        if assignment.item() not in tried:
+            tried.add(assignment.item())
+            raise ActivityError("Down")
+
+    def version(count):
+        call = web("Get", policy={"retry": 1, "retryIntervalInSeconds": 0})
+        branch = activity("If", "IfCondition", expression=expression("@true"), ifTrueActivities=[call])
+        return pipeline("P", [for_each("Each", f"@range(0, {count})", [branch])])
+
+    bench, factory = Bench(tmp_path), Factory.open(tmp_path)
+    run = bench.run(version(2), dispatch=answer)
+    test = drafting.draft(run["runId"], bench.journal.load, factory.folder.snapshot(), factory.test)
+    verdict = factory.test(test)
+    assert (verdict.passed, len(verdict.run["activityRuns"])) == (True, len(run["activityRuns"]))
+    write_factory(tmp_path, version(3))
+    assert '"If" ran 3 times, not 2.' in factory.test(test).failures
+
+
+@pytest.mark.parametrize(
+    "endless", [until("Ever", "@false", []), activity("Ever", "Validation", dataset=reference("In"), sleep=1)]
+)
+def test_a_test_that_never_ends_is_stopped(case, endless):
+    verdict = case(pipeline("P", [endless]), factory=CLOUD, timeoutInSeconds=0.2, expect={"status": "Failed"})
+    assert 'not ended after 0.2 real seconds, and was in "Ever"' in verdict.error
+
+
+def test_the_speed_of_real_work_changes_neither_time_nor_order(case, monkeypatch):
+    async def take_long(call, assignment):
+        await assignment.in_thread(lambda: time.sleep(0.3 if assignment.item() == 0 else 0))
+
+    monkeypatch.setattr(WebActivity, "run", take_long)
+    body = [web("Call"), append("Note", "seen", "@item()", ["Call"])]
+    steps = [
+        set_variable("Early", "v", ""),
+        for_each("Each", "@range(0, 3)", body),
+        wait("Minute", 60),
+        set_variable("Late", "v", "@utcnow()", ["Minute"]),
+    ]
+    expect = {"variables": {"seen": [0, 1, 2], "v": "2024-01-01T00:01:00.0000000Z"}}
+    case(pipeline("P", steps, variables=TEXT | {"seen": "Array"}), expect=expect).check()
+
+
+def test_parallel_items_take_the_same_course_every_time(case):
+    body = [append("One", "seen", "@item()"), append("Two", "seen", "@item()", ["One"])]
+    document = pipeline("P", [for_each("Each", "@range(0, 1000)", body)], variables={"seen": "Array"})
+    case(document, expect={"variables": case(document).run["variables"]}).check()
+
+
+def test_a_blank_entry_does_not_name_the_real_service(case):
+    verdict = case(
+        pipeline("P", [activity("Read", "Lookup", dataset=reference("Table"), source={})]),
+        factory=CLOUD,
+        environment={"linkedServices": {"Db": ""}},
+        sql={"Db": "CREATE TABLE dbo.Orders (id INT)"},
+    )
+    verdict.check()
+
+
+def test_a_difference_shows_no_secret_that_the_pipeline_wrote(case, monkeypatch):
+    monkeypatch.setenv("PIPEYARD_SECRET_KEY", "open-sesame")
+    text = "INSERT INTO dbo.Orders VALUES ('@{activity('Key').output.value}')"
+    service = {"linkedServiceName": reference("Db", "LinkedService")}
+    store = activity("Store", "Script", ["Key"], service, scripts=[{"type": "NonQuery", "text": text}])
+    steps = [web("Key", "https://x.vault.azure.net/secrets/key"), store]
+    verdict = case(
+        pipeline("P", steps),
+        factory=CLOUD,
+        sql={"Db": "CREATE TABLE dbo.Orders (who NVARCHAR(20))"},
+        expect={"datasets": [{"dataset": "Table", "rows": []}]},
+    )
+    assert verdict.failures == ['"Table" also has 1 row: {"who":"**********"}.']
