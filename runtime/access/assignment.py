@@ -48,6 +48,8 @@ class Assignment:
     now: Callable[[], int] = time.time_ns
     sleep: Callable[[float], Awaitable[None]] = asyncio.sleep
     """The clock for expressions, and the pause between two polls. A test's are virtual."""
+    timeout: Callable[[float], contextlib.AbstractAsyncContextManager[object]] = asyncio.timeout
+    """Around a long wait. A debugger's does not count paused time."""
     resources: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
     """What blocking work has open. It is closed on that work's thread, as the work ends."""
     _stopped: threading.Event = field(default_factory=threading.Event)

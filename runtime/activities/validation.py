@@ -1,6 +1,5 @@
 """Validation."""
 
-import asyncio
 from typing import Annotated, ClassVar
 
 from pydantic import Field
@@ -46,7 +45,7 @@ class Validation(OutsideActivity, Options):
     async def run(self, assignment: Assignment) -> Json:
         lack = "the first look had not ended"
         try:
-            async with asyncio.timeout(self.timeout.total_seconds()):
+            async with assignment.timeout(self.timeout.total_seconds()):
                 while lack := await assignment.in_thread(lambda: self._lack(assignment)):
                     await assignment.sleep(self.sleep)
         except TimeoutError:

@@ -1,6 +1,5 @@
 """WebHook."""
 
-import asyncio
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -53,7 +52,8 @@ class WebHook(OutsideActivity, Options):
             if not answer.is_success:
                 raise answer.refusal(answer.text)
             try:
-                text = await asyncio.wait_for(callback.body, self.timeout.total_seconds())
+                async with assignment.timeout(self.timeout.total_seconds()):
+                    text = await callback.body
             except TimeoutError:
                 raise ActivityTimeoutError(
                     f"No callback came within {self.timeout}. It was expected at "

@@ -126,6 +126,7 @@ class Context(Recording):
             report=reports.add,
             commit=reports.commit,
             now=run.engine.now,
+            timeout=run.steering.debugger.timeout,
         )
 
     def _lend_item(self) -> Json:

@@ -16,6 +16,7 @@ from runtime.engine.pacer import Pacer
 from runtime.engine.ports import Dispatch, Journal, run_here
 from runtime.engine.run import Run
 from runtime.engine.steering import Steering
+from runtime.expressions.scope import CHANCE
 
 MAX_CHILD_DEPTH = 40
 
@@ -35,6 +36,7 @@ class Engine:
         self.dispatch = dispatch
         self.now = now
         """Nanoseconds since the epoch. Waiting goes by the event loop's clock."""
+        self.chance = CHANCE
         self.pacer = Pacer()
         self.runs: dict[str, Run] = {}
         """Those that have not ended, by id."""

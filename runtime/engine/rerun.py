@@ -74,7 +74,7 @@ class Rerun:
             if "chosen" in marks:
                 self.chosen[key].add(run_id)
         last: dict[Spot, ActivityRecord] = {}
-        marked = set()
+        marked: set[Mark] = set()
         for attempt in attempts:
             spot = attempt.iterations, attempt.name.lower()
             last[spot] = attempt

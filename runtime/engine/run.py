@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import uuid
 from typing import TYPE_CHECKING
 
 import orjson
@@ -20,6 +19,7 @@ from runtime.engine.results import Frame, Result
 from runtime.engine.steering import Steering
 from runtime.engine.system import invoker, system_variables
 from runtime.engine.variables import Variables
+from runtime.expressions.scope import random_guid
 
 if TYPE_CHECKING:
     from runtime.engine.engine import Engine
@@ -52,7 +52,13 @@ class Run:
         self.error_code = "ActionFailed"
         graph, now = plan(pipeline, engine.registry), engine.now()
         self.record = RunRecord(
-            str(uuid.uuid4()), pipeline.name, "debug", invoker(caller), arguments.shown(), now, now
+            str(random_guid(engine.chance)),
+            pipeline.name,
+            "debug",
+            invoker(caller, engine.chance),
+            arguments.shown(),
+            now,
+            now,
         )
         earlier = steering.rerun and steering.rerun.earlier
         self.record.group_id = earlier.group_id if earlier else self.record.id

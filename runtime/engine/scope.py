@@ -1,6 +1,7 @@
 """What an activity's expressions can read."""
 
 from collections.abc import Callable
+from random import Random
 from typing import TYPE_CHECKING
 
 from runtime.access.errors import ActivityError
@@ -56,6 +57,9 @@ class RunScope(Scope):
     def now(self) -> int:
         now: int = self.draw(CLOCK, self.run.engine.now)
         return now
+
+    def chance(self) -> Random:
+        return self.run.engine.chance
 
     def draw(self, kind: str, fresh: Callable[[], Json]) -> Json:
         self.draws = self.draws or Draws()

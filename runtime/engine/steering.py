@@ -59,4 +59,5 @@ class Steering:
         return self.pins.get(context.place) if self.pins else None
 
     def for_child(self, caller: "Context", pipeline_name: str) -> "Steering":
-        return replace(self, rerun=caller.recall and caller.recall.child(pipeline_name), excerpt=None)
+        rerun = caller.recall.child(pipeline_name) if caller.recall else None
+        return replace(self, rerun=rerun, excerpt=None)

@@ -1,6 +1,6 @@
 """What `pipeline()` gives."""
 
-import uuid
+from random import Random
 from typing import TYPE_CHECKING
 
 from typing_extensions import TypedDict
@@ -9,6 +9,7 @@ from runtime.documents.snapshot import Snapshot
 from runtime.engine.arguments import Arguments
 from runtime.engine.records import InvokedBy, RunRecord
 from runtime.expressions import JsonObject, format_timestamp
+from runtime.expressions.scope import random_guid
 
 if TYPE_CHECKING:
     from runtime.engine.context import Context
@@ -33,9 +34,9 @@ OF_ONE_RUN = ("RunId", "TriggerId", "TriggerTime", "TriggeredByPipelineRunId")
 """Those in which a rerun differs from its original."""
 
 
-def invoker(caller: "Context | None") -> InvokedBy:
+def invoker(caller: "Context | None", chance: Random) -> InvokedBy:
     return {
-        "id": caller.record.id if caller else uuid.uuid4().hex,
+        "id": caller.record.id if caller else random_guid(chance).hex,
         "name": caller.step.name if caller else "Manual",
         "invokedByType": "PipelineActivity" if caller else "Manual",
         "pipelineName": caller.run.record.pipeline_name if caller else None,

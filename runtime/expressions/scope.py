@@ -1,10 +1,14 @@
 """What an expression can see of the run around it."""
 
+import random
 import time
+import uuid
 from collections.abc import Callable
 
 from runtime.expressions.errors import ExpressionError
 from runtime.expressions.values import Json, JsonObject
+
+CHANCE: random.Random = random.SystemRandom()
 
 
 class Scope:
@@ -38,9 +42,16 @@ class Scope:
         """Nanoseconds since the epoch."""
         return time.time_ns()
 
+    def chance(self) -> random.Random:
+        return CHANCE
+
     def draw(self, kind: str, fresh: Callable[[], Json]) -> Json:
         """A value of chance. A scope that repeats an earlier evaluation gives the earlier one of its kind."""
         return fresh()
+
+
+def random_guid(chance: random.Random) -> uuid.UUID:
+    return uuid.UUID(int=chance.getrandbits(128), version=4)
 
 
 def _unavailable(call: str, place: str) -> ExpressionError:

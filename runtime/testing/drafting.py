@@ -31,7 +31,7 @@ _UNSTEADY = object()
 def draft(
     run_id: str, load: Load, snapshot: Snapshot, try_out: Callable[[JsonObject], Verdict]
 ) -> JsonObject:
-    """It is tried out twice, to leave out whatever the clock, chance or a secure value went into."""
+    """It is tried out, to leave out whatever the clock, chance or a secure value went into."""
     run = load(run_id)[0]
     if run.status not in ("Succeeded", "Failed") or run.part:
         raise StartError("A test is made from a run of the whole pipeline that has succeeded or failed.")
@@ -44,19 +44,18 @@ def draft(
         "clock": datetime.fromtimestamp(run.start // 10**9, UTC).isoformat().replace("+00:00", "Z"),
         "pins": _pins(recorded, snapshot),
     }
-    trials = [try_out(test) for _ in range(2)]
-    if error := trials[0].error:
-        raise StartError(error)
-    again = [each.run["variables"] for each in trials if each.run]
+    trial = try_out(test)
+    if trial.error or not trial.run:
+        raise StartError(trial.error or "")
     variables = {
         name: value
         for name, value in orjson.loads(run.variables).items()
-        if _is_steady(value, [each.get(name) for each in again])
+        if _is_steady(value, trial.run["variables"].get(name))
     }
     expect = {
         "status": run.status,
         "variables": variables,
-        "activities": _activities(recorded, trials),
+        "activities": _activities(recorded, trial),
     }
     return _filled(test | {"expect": _filled(expect)})
 
@@ -122,12 +121,12 @@ def _keys_read(activity: str, snapshot: Snapshot) -> Iterator[tuple[str, ...]]:
                         yield tuple(keys)
 
 
-def _activities(recorded: list[Lineage], trials: list[Verdict]) -> JsonObject:
+def _activities(recorded: list[Lineage], trial: Verdict) -> JsonObject:
     expected: defaultdict[str, dict[str, Json]] = defaultdict(dict)
     for lineage in recorded:
         attempt, path = lineage[-1], ActivityPath.of(lineage)
-        again = [each.attempts.get(path, []) for each in trials]
-        given = _steady(_input(attempt), [_input(each[0][-1]) if each else None for each in again])
+        again = trial.attempts.get(path)
+        given = _steady(_input(attempt), _input(again[0][-1]) if again else None)
         entry = {"status": attempt.status} | ({} if given is _UNSTEADY or not given else {"input": given})
         expected[written(lineage, exact=False)][written(lineage)] = entry
     activities: JsonObject = {}
@@ -146,20 +145,16 @@ def _input(attempt: ActivityRecord) -> Json:
     return orjson.loads(attempt.input or b"null")
 
 
-def _steady(recorded: Json, again: list[Json]) -> Json:
-    """The parts of a recorded value that came out the same each time, and that hold no mask."""
-    if isinstance(recorded, dict) and recorded:
-        parts = {
-            key: _steady(value, [each.get(key) for each in again])
-            for key, value in recorded.items()
-            if all(isinstance(each, dict) and key in each for each in again)
-        }
+def _steady(recorded: Json, again: Json) -> Json:
+    """The parts of a recorded value that came out the same again, and that hold no mask."""
+    if isinstance(recorded, dict) and isinstance(again, dict) and recorded:
+        parts = {key: _steady(value, again[key]) for key, value in recorded.items() if key in again}
         return {key: value for key, value in parts.items() if value is not _UNSTEADY} or _UNSTEADY
     return recorded if _is_steady(recorded, again) else _UNSTEADY
 
 
-def _is_steady(recorded: Json, again: list[Json]) -> bool:
-    return all(same(recorded, each) for each in again) and MASK.encode() not in orjson.dumps(recorded)
+def _is_steady(recorded: Json, again: Json) -> bool:
+    return same(recorded, again) and MASK.encode() not in orjson.dumps(recorded)
 
 
 def _agree(by_place: dict[str, Json]) -> bool:

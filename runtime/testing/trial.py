@@ -1,5 +1,6 @@
 """Running one test."""
 
+import random
 import tempfile
 import threading
 import time
@@ -97,7 +98,7 @@ class _Trial:
         self.loop = VirtualLoop(round(case.clock.timestamp() * 10**6) * 1000)
         self.journal = MemoryJournal()
         self.engine = Engine(REGISTRY, self.journal, Permissions(), self._dispatch, self.loop.now)
-        self.engine.pacer = CountingPacer()
+        self.engine.pacer, self.engine.chance = CountingPacer(), random.Random(0)
         self.strays: dict[str, None] = {}
         self.secrets = launch.arguments.secrets.plus(None)
         self.overrun: str | None = None

@@ -322,8 +322,9 @@ def test_the_speed_of_real_work_changes_neither_time_nor_order(case, monkeypatch
     case(pipeline("P", steps, variables=TEXT | {"seen": "Array"}), expect=expect).check()
 
 
-def test_parallel_items_take_the_same_course_every_time(case):
-    body = [append("One", "seen", "@item()"), append("Two", "seen", "@item()", ["One"])]
+def test_parallel_items_and_chance_take_the_same_course_every_time(case):
+    chance = "@{rand(0, 1000)} @{guid()} @{pipeline().RunId} @{pipeline().TriggerId}"
+    body = [append("One", "seen", "@item()"), append("Two", "seen", chance, ["One"])]
     document = pipeline("P", [for_each("Each", "@range(0, 1000)", body)], variables={"seen": "Array"})
     case(document, expect={"variables": case(document).run["variables"]}).check()
 
@@ -351,3 +352,19 @@ def test_a_difference_shows_no_secret_that_the_pipeline_wrote(case, monkeypatch)
         expect={"datasets": [{"dataset": "Table", "rows": []}]},
     )
     assert verdict.failures == ['"Table" also has 1 row: {"who":"**********"}.']
+
+
+def test_the_pauses_of_a_rest_sink_are_virtual(case, server):
+    server.replies = [(200, {}, {})] * 2
+    api = named("Api", {"type": "RestService", "typeProperties": {"url": "https://x.invalid"}})
+    rows = named("Rows", {"type": "RestResource", "linkedServiceName": reference("Api", "LinkedService")})
+    send = copy("Send", "In", "Rows")
+    send["typeProperties"]["sink"] = {"type": "RestSink", "writeBatchSize": 1, "requestInterval": 60000}
+    case(
+        pipeline("P", [send, set_variable("Note", "v", "@utcnow('mm')", ["Send"])], variables=TEXT),
+        factory={"linkedService": [*CLOUD["linkedService"], api], "dataset": [*CLOUD["dataset"], rows]},
+        files={"data/Lake/in/a.csv": "id\n1\n2\n"},
+        environment={"linkedServices": {"Api": server.url}},
+        expect={"variables": {"v": "01"}},
+    ).check()
+    assert len(server.requests) == 2

@@ -1,6 +1,5 @@
 """A REST resource as a source and a sink of documents."""
 
-import asyncio
 import gzip
 import re
 import tempfile
@@ -102,7 +101,7 @@ class Resource(Rows):
 
 
 async def _download(api: Api, call: Call, body: IO[bytes], pause: float) -> Stream:
-    await asyncio.sleep(pause)
+    await api.client.assignment.sleep(pause)
     async with api.stream(call) as stream:
         async for chunk in stream.chunks:
             body.write(chunk)
@@ -110,7 +109,7 @@ async def _download(api: Api, call: Call, body: IO[bytes], pause: float) -> Stre
 
 
 async def _upload(api: Api, call: Call, pause: float) -> None:
-    await asyncio.sleep(pause)
+    await api.client.assignment.sleep(pause)
     async with api.stream(call) as stream:
         if stream.call.method != call.method:
             raise ActivityError(

@@ -1,7 +1,6 @@
 """Numbers. Integers are exact to 64 bits, and one float makes the result a float."""
 
 import math
-import random
 from collections.abc import Callable
 
 from runtime.expressions.errors import ExpressionError
@@ -94,6 +93,6 @@ def rand(scope: Scope, minimum: int, maximum: int) -> int:
     if minimum > maximum:
         raise ExpressionError(f"the minimum, {minimum}, is above the maximum, {maximum}.")
     drawn: int = scope.draw(
-        f"rand {minimum} {maximum}", lambda: random.randint(minimum, max(minimum, maximum - 1))
+        f"rand {minimum} {maximum}", lambda: scope.chance().randint(minimum, max(minimum, maximum - 1))
     )
     return drawn

@@ -7,7 +7,7 @@ from runtime.expressions import utf16
 from runtime.expressions.errors import ExpressionError, quoted
 from runtime.expressions.functions.registry import function
 from runtime.expressions.limits import ITEM_SIZE, check_size
-from runtime.expressions.scope import Scope
+from runtime.expressions.scope import Scope, random_guid
 from runtime.expressions.values import Json, join_texts
 
 _LAST_OCCURRENCE = 1000
@@ -131,7 +131,7 @@ def trim(text: str) -> str:
 @function("guid")
 def guid(scope: Scope, format: str = "D") -> str:
     """A random GUID, in format D, N, B, P or X."""
-    value = uuid.UUID(scope.draw("guid", lambda: str(uuid.uuid4())))
+    value = uuid.UUID(scope.draw("guid", lambda: str(random_guid(scope.chance()))))
     match format:
         case "D":
             return str(value)

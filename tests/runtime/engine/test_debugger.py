@@ -220,7 +220,8 @@ def test_a_paused_run_shows_no_secure_value(debugging):
 
 def test_work_under_way_does_not_time_out_during_a_stop(debugging):
     async def answer(activity, assignment):
-        await asyncio.sleep(60.5 if activity.url.endswith("slow") else 600)
+        async with assignment.timeout(2):
+            await asyncio.sleep(60.5 if activity.url.endswith("slow") else 600)
         return {}
 
     async def script(session):
