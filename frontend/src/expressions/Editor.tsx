@@ -66,7 +66,8 @@ export function Editor({
     if (!editor || !caret.current) return;
     editor.dispatch({ selection: caret.current });
     editor.focus();
-    if (/@\{?$/.test(editor.state.sliceDoc(0, caret.current.head))) startCompletion(editor);
+    // The user may be in the middle of a name by the time that the editor arrives.
+    if (/@.*[\w.{]$|@$/s.test(editor.state.sliceDoc(0, caret.current.head))) startCompletion(editor);
     caret.current = undefined;
   }, [view, caret]);
 

@@ -36,8 +36,10 @@ export function ExpressionInput({ children, site: given, isSecret, ...props }: P
   const caret = useRef<Caret>(undefined);
   // Fitting a text box to its text is slow, and wasted on one that only waits for the editor.
   const [isStandIn] = useState(!!site && (!!props.isCode || isDynamicText(props.text)));
-  const [wantsEditor, setWantsEditor] = useState(isStandIn);
-  if (!wantsEditor && isDynamicText(props.text)) setWantsEditor(true);
+  const { ref, inViewport } = useInViewport();
+  const [wantsEditor, setWantsEditor] = useState(false);
+  // A form may have a hundred fields, of which a few are in sight.
+  if (!wantsEditor && inViewport && (isStandIn || isDynamicText(props.text))) setWantsEditor(true);
   useEffect(() => void (wantsEditor && load()), [wantsEditor]);
 
   const keepCaret = useCallback(
@@ -49,10 +51,9 @@ export function ExpressionInput({ children, site: given, isSecret, ...props }: P
     [],
   );
 
-  if (wantsEditor && Editor && site) return <Assisted {...props} {...{ site, Editor, caret }} />;
-  return (
+  const plain = (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only fetches the editor ahead of need
-    <div ref={keepCaret} className={classes.input} onFocus={load}>
+    <div ref={keepCaret} onFocus={load}>
       {children ?? (
         <Textarea
           autosize={!isStandIn}
@@ -68,29 +69,38 @@ export function ExpressionInput({ children, site: given, isSecret, ...props }: P
       )}
     </div>
   );
+  return (
+    <div ref={ref} className={classes.input}>
+      {wantsEditor && Editor && site ? (
+        <Assisted {...props} {...{ site, Editor, caret, inViewport }} />
+      ) : (
+        plain
+      )}
+    </div>
+  );
 }
 
 interface AssistedProps extends Omit<Props, "children" | "isSecret"> {
   site: Site;
   Editor: typeof EditorType;
   caret: { current: Caret | undefined };
+  inViewport: boolean;
 }
 
-function Assisted({ site, Editor, ...props }: AssistedProps) {
+function Assisted({ site, Editor, inViewport, ...props }: AssistedProps) {
   // The editor counts a line break as one character, and the server's positions must agree.
   const text = props.text.replace(/\r\n?/g, "\n");
   const isExpression = isDynamicText(text);
-  const { ref, inViewport } = useInViewport();
   const { review, error, suggest } = useAssistance(text, site, isExpression && inViewport);
   const faults = review?.text === text ? review.faults : isExpression ? undefined : NO_FAULTS;
   const invalid =
     isExpression && review ? props.invalid || review.outcome.state === "invalid" : props.invalid;
 
   return (
-    <div ref={ref} className={classes.input}>
+    <>
       <Editor {...props} {...{ text, faults, suggest, invalid }} />
       {isExpression && <Outcome label={props.label} review={review} error={error} />}
-    </div>
+    </>
   );
 }
 
