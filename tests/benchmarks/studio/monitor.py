@@ -93,6 +93,15 @@ def _socket_client(server, run_id, number):
     assert heard["run"]["runEnd"]
 
 
+@contextmanager
+def _window(server, browser):
+    """A context for each page, since a tab that is behind another draws once a second."""
+    with browser.new_context(base_url=server.url, viewport={"width": 1440, "height": 900}) as context:
+        context.add_init_script(RECORD_PAINTS)
+        context.request.get(f"/?token={server.token}")
+        yield context.new_page()
+
+
 def _milliseconds(timestamp):
     return datetime.fromisoformat(timestamp).timestamp() * 1000
 
@@ -105,13 +114,13 @@ def _records(server, run_id):
     return found
 
 
-def _watch(server, context, name, pages, clients):
+def _watch(server, browser, name, pages, clients):
     """Gives the run's id, the delays, and how long the loop took."""
     with ExitStack() as stack:
         gate = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         started = {"pipeline": name, "parameters": {"gate": f"http://127.0.0.1:{gate.getsockname()[1]}/"}}
         run_id = server.api.post("/api/runs/", json=started).json()["runId"]
-        opened = [stack.enter_context(context.new_page()) for _ in range(pages)]
+        opened = [stack.enter_context(_window(server, browser)) for _ in range(pages)]
         for page in opened:
             page.goto(f"/runs/{run_id}")
         for page in opened:
@@ -149,16 +158,18 @@ def _percentile_95(values):
     return statistics.quantiles(values, n=20)[-1]
 
 
-def _large_run(context, run_id):
-    with context.new_page() as page:
+def _large_run(server, browser, run_id):
+    with _window(server, browser) as page:
         began = time.perf_counter()
         page.goto(f"/runs/{run_id}")
         page.locator("[aria-rowindex]").first.wait_for()
         opening = (time.perf_counter() - began) * 1000
-        yield Figure(f"Open a run of {ITEMS:,} activity runs, to its first rows", opening, "ms", "none")
+        yield Figure(
+            f"Open a run of {ITEMS:,} activity runs, uncached, to its first rows", opening, "ms", "none"
+        )
         jumps = [page.evaluate(SCROLL, n * 37 % 97 / 100) for n in range(1, 41)]
         yield Figure("Jump to any row of it, 95th percentile", _percentile_95(jumps), "ms", "none")
-        session = context.new_cdp_session(page)
+        session = page.context.new_cdp_session(page)
         session.send("HeapProfiler.collectGarbage")
         heap = session.send("Runtime.getHeapUsage")["usedSize"]
         yield Figure("The page's script memory after that", heap / 1e6, "MB", "none")
@@ -173,19 +184,16 @@ def measure():
         stack.callback(server.stop)
         chromium = shutil.which("chromium") or shutil.which("chromium-browser")
         browser = stack.enter_context(playwright.chromium.launch(executable_path=chromium))
-        context = browser.new_context(base_url=server.url, viewport={"width": 1440, "height": 900})
-        context.add_init_script(RECORD_PAINTS)
-        context.request.get(f"/?token={server.token}")
 
-        _, delays, _ = _watch(server, context, "Quiet", 1, 0)
+        _, delays, _ = _watch(server, browser, "Quiet", 1, 0)
         what = f"Status on screen, 95th percentile of {len(delays)}"
         yield Figure(what, _percentile_95(delays), "ms", "100")
 
-        busy = [_watch(server, context, "Busy", PAGES, WATCHERS - PAGES) for _ in range(REPS)]
+        busy = [_watch(server, browser, "Busy", PAGES, WATCHERS - PAGES) for _ in range(REPS)]
         delays = [delay for _, each, _ in busy for delay in each]
         what = (
             f"The same of {len(delays)}, in a loop over {ITEMS:,}, {PAGES} pages + {WATCHERS - PAGES} sockets"
         )
         yield Figure(what, _percentile_95(delays), "ms", "250")
         yield Figure("That loop", statistics.median(took for *_, took in busy) / 1000, "s", "none")
-        yield from _large_run(context, busy[-1][0])
+        yield from _large_run(server, browser, busy[-1][0])
