@@ -6,7 +6,7 @@ import { SearchInput } from "../ui/SearchInput";
 import { adjustFilter, type ListFilter } from "./listFilter";
 import classes from "./monitor.module.css";
 
-const STATUSES = ["InProgress", "Paused", "Succeeded", "Failed", "Cancelled"] as const;
+const STATUSES = ["Queued", "InProgress", "Paused", "Succeeded", "Failed", "Cancelled"] as const;
 const RANGE = "range";
 const PERIODS = [
   { value: "", label: "Any time" },
