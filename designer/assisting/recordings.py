@@ -26,9 +26,9 @@ class JournalRecording:
 
     @classmethod
     def find(cls, pipeline: str, run_id: str | None) -> "JournalRecording | None":
-        """That run, or else the pipeline's latest."""
+        """That run, or else the pipeline's latest that was not of one activity alone."""
         row = _RUNS.filter(id=run_id.lower()).first() if run_id else None
-        row = row or _RUNS.filter(pipeline_name=pipeline).first()
+        row = row or _RUNS.filter(pipeline_name=pipeline).exclude(part="alone").first()
         return cls(row) if row else None
 
     @classmethod

@@ -14,10 +14,13 @@ from typing_extensions import TypedDict
 
 from designer.api.shapes import body, checked, many, one
 from designer.debugging import models
+from designer.factory import current_factory
 from designer.runs import history
 from designer.runs.previews import LARGE, preview
 from runtime.access.secret_store import SecretStore
-from runtime.access.secrets import Secrets
+from runtime.access.secrets import MASK, Secrets
+from runtime.authoring.assisting.sites import activities_of
+from runtime.documents.folder import Reading
 from runtime.documents.lenient import text_at
 from runtime.engine.steering import Pin, Place
 from runtime.engine.values import encode
@@ -25,12 +28,20 @@ from runtime.expressions import Json
 
 
 class Pinned(TypedDict):
-    """Names are in lower case. With a message, the activity fails."""
+    """`pipeline` and `activity` are its key, in lower case. With a message, the activity fails."""
 
     pipeline: str
     activity: str
+    pipelineName: str
+    activityName: str
+    gone: bool
+    """Its activity no longer exists."""
     output: Json
+    outputText: str
+    """The output as indented JSON, in which JavaScript cannot round a number."""
     truncated: bool
+    masked: bool
+    """It has a mask where its run had a secure value."""
     message: str | None
     errorCode: str
 
@@ -40,6 +51,8 @@ class TypedPin(TypedDict):
     pipeline: str
     activity: str
     output: NotRequired[Json]
+    outputText: NotRequired[str]
+    """JSON, in place of `output`."""
     message: NotRequired[str | None]
     errorCode: NotRequired[str]
 
@@ -53,6 +66,7 @@ class RecordedPin(TypedDict):
 
 
 _PLACE = [OpenApiParameter("pipeline"), OpenApiParameter("activity")]
+_REACH = OpenApiParameter("reachedFrom", description="Only those that a run of this pipeline would get.")
 
 
 def stored_pins() -> dict[Place, Pin]:
@@ -63,18 +77,26 @@ def stored_pins() -> dict[Place, Pin]:
 
 
 class Pins(APIView):
-    @extend_schema(parameters=_PLACE, responses={200: many(Pinned)})
+    @extend_schema(parameters=[*_PLACE, _REACH], responses={200: many(Pinned)})
     def get(self, request: Request) -> Response:
         """The pins. Large outputs are previews, unless one activity is named."""
         place = _place(request)
-        return Response(
-            [_shown(row, whole="activity" in place) for row in models.Pin.objects.filter(**place)]
-        )
+        rows = models.Pin.objects.filter(**place).order_by("pipeline", "activity")
+        reading = Reading(current_factory().folder)
+        pins = [_shown(row, reading, whole="activity" in place) for row in rows]
+        if pins and (start := request.query_params.get("reachedFrom")):
+            reached = current_factory().folder.snapshot_for(start)
+            pins = [pin for pin in pins if not pin["gone"] and reached.get("pipeline", pin["pipeline"])]
+        return Response(pins)
 
     @extend_schema(request=body(TypedPin), responses={200: one(Pinned)})
     def put(self, request: Request) -> Response:
         sent = checked(TypedPin, request.data)
-        pin = Pin(sent.get("output"), sent.get("message"), sent.get("errorCode") or Pin.error_code)
+        try:
+            output = orjson.loads(sent["outputText"]) if "outputText" in sent else sent.get("output")
+        except orjson.JSONDecodeError as error:
+            raise ParseError(f"The output is not JSON: {error}.") from None
+        pin = Pin(output, sent.get("message"), sent.get("errorCode") or Pin.error_code)
         _refuse_secrets([pin.output, pin.message, pin.error_code])
         return Response(_store(sent["pipeline"], sent["activity"], pin))
 
@@ -121,16 +143,24 @@ def _store(pipeline: str, activity: str, pin: Pin) -> Pinned:
             "error_code": pin.error_code,
         },
     )
-    return _shown(row, whole=False)
+    return _shown(row, Reading(current_factory().folder), whole=False)
 
 
-def _shown(row: models.Pin, *, whole: bool) -> Pinned:
-    output = bytes(row.output)
+def _shown(row: models.Pin, reading: Reading, *, whole: bool) -> Pinned:
+    stored = bytes(row.output)
+    output = orjson.loads(stored if whole else preview(stored))
+    pipeline = reading.get("pipeline", row.pipeline)
+    node = activities_of(pipeline).get(row.activity) if pipeline else None
     return {
         "pipeline": row.pipeline,
         "activity": row.activity,
-        "output": orjson.loads(output if whole else preview(output)),
-        "truncated": not whole and len(output) > LARGE,
+        "pipelineName": pipeline.name if pipeline else row.pipeline,
+        "activityName": node.name if node else row.activity.partition("\n")[0],
+        "gone": node is None,
+        "output": output,
+        "outputText": orjson.dumps(output, option=orjson.OPT_INDENT_2).decode(),
+        "truncated": not whole and len(stored) > LARGE,
+        "masked": MASK.encode() in stored,
         "message": row.message,
         "errorCode": row.error_code,
     }

@@ -15,7 +15,8 @@ from typing_extensions import TypedDict
 from designer.api.shapes import body, checked, many, one
 from designer.runs import history
 from designer.runs.host import current_host
-from designer.runs.previews import preview
+from designer.runs.previews import LARGE, preview
+from runtime.access.secrets import MASK
 from runtime.engine import inspection
 from runtime.engine.debugger import Breakpoint, Debugger, DebuggerError, Move
 from runtime.engine.engine import Engine
@@ -40,6 +41,8 @@ class DebuggerState(TypedDict):
     """Large values are previews. A watch expression can pick any part of one."""
 
     stop: inspection.Stopped | None
+    variableTexts: dict[str, str | None]
+    """Each variable as one line to edit. Null if it is secure or does not fit on one."""
 
 
 class DebuggerCommand(TypedDict):
@@ -69,12 +72,17 @@ class Session(APIView):
             debugger = engine.debugger_of(run_id)
             return inspection.describe(debugger.stop) if debugger and debugger.stop else None
 
-        if stop := current_host().call(look):
+        stop, texts = current_host().call(look), {}
+        # A child run may stop before it is in the journal, where whoever follows the stop will look for it.
+        if stop and not history.PREVIEWED.filter(id=stop["attempt"]["pipelineRunId"]).exists():
+            stop = None
+        if stop:
+            texts = {name: _editable(value) for name, value in stop["variables"].items()}
             attempt = stop["attempt"]
             attempt["input"], attempt["output"] = _short(attempt["input"]), _short(attempt["output"])
             stop["item"] = _short(stop["item"])
             stop["variables"] = {name: _short(value) for name, value in stop["variables"].items()}
-        return Response(DebuggerState(stop=stop))
+        return Response(DebuggerState(stop=stop, variableTexts=texts))
 
     @extend_schema(request=body(Halts), responses={204: None})
     def put(self, request: Request, id: str) -> Response:
@@ -119,6 +127,11 @@ def _ask(id: str, work: Callable[[Debugger], Outcome]) -> Outcome:
         raise DebuggerError("The run has ended, or another process runs it.")
 
     return current_host().call(on_engine)
+
+
+def _editable(value: Json) -> str | None:
+    text = value if isinstance(value, str) else orjson.dumps(value).decode()
+    return None if len(text) > LARGE or MASK in text or "\n" in text else text
 
 
 def _short(value: Json) -> Json:

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from rest_framework.exceptions import ParseError
 
+from designer.debugging import relocating
+from designer.debugging.models import relocate_pins
 from designer.editing import shapes
 from designer.factory import current_factory
 from designer.revisions import recording
@@ -18,6 +20,10 @@ def apply(wanted: Sequence[Change], *, restoring: bool = False) -> shapes.Applie
     with recording.in_order:
         writes = changes.apply(current_factory().folder, [*wanted, *_orphaned_layouts(wanted)])
         recording.record(writes, restoring=restoring)
+        # An inverse has the bytes that a file once had.
+        brings_back = restoring or any(change.content for change in wanted)
+        if relocations := relocating.relocations(writes, brings_back=brings_back):
+            relocate_pins(relocations)
     latest = {(write.kind, write.name): write for write in writes}
     return {
         "resources": [
@@ -30,6 +36,7 @@ def apply(wanted: Sequence[Change], *, restoring: bool = False) -> shapes.Applie
             for write in latest.values()
         ],
         "inverse": [_encode(change) for change in changes.inverse(writes)],
+        "relocations": relocations,
     }
 
 

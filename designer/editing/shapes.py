@@ -4,6 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from designer.debugging.relocating import Relocation
 from runtime.documents.declarations import Family
 from runtime.documents.merging import Clash, Side
 from runtime.documents.resources import BrokenFile
@@ -73,6 +74,7 @@ class Applied(TypedDict):
 
     resources: list[Versioned]
     inverse: list[Change]
+    relocations: NotRequired[list[Relocation]]
 
 
 class Imported(Applied):

@@ -5,12 +5,19 @@ from collections import Counter
 from runtime.activities import REGISTRY
 from runtime.documents.pipelines import Node, top_level, walk
 from runtime.documents.resources import Resource
+from runtime.engine.records import Run
 from runtime.expressions import JsonObject
 
 
 class Outline:
-    def __init__(self, document: JsonObject) -> None:
+    def __init__(self, document: JsonObject, run: Run | None = None) -> None:
         nodes = list(walk(top_level(Resource("pipeline", "", b"", document))))
+        if run and run["part"] == "alone":
+            # It ran outside of the loops that are drawn around it.
+            alone = [
+                Node(node.definition, node.path, None) for node in nodes if node.name == run["partActivity"]
+            ]
+            nodes = list(walk(alone))
         self.loops_around = {
             node.name: [each.name for each in node.containers() if _is_loop(each)][::-1] for node in nodes
         }

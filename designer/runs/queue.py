@@ -4,7 +4,6 @@ import time
 import uuid
 from dataclasses import dataclass
 
-
 from designer.publishing.versions import Version
 from designer.runs import history
 from designer.runs.drawings import drawing_of

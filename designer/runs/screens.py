@@ -69,9 +69,9 @@ class WatchedRun:
     """Reads each record once, however many pages are watching."""
 
     def __init__(self, run_id: str) -> None:
-        self._outline = Outline(history.drawing(run_id)["document"])
-        self._index = Index(self._outline)
         self._run = history.previewed_run(run_id)
+        self._outline = Outline(history.drawing(run_id)["document"], self._run)
+        self._index = Index(self._outline)
         self._patience = 1 if history.owner(run_id) == current_host().owner else _WITHOUT_WAKE_UPS
         self._seq = 0
         self._briefs: dict[int, AttemptBrief] = {}

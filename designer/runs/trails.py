@@ -48,4 +48,6 @@ def _attempt(run: Run, number: int | None) -> ActivityRun | None:
 
 
 def _briefs(steps: Iterator[tuple[Run, ActivityRun]]) -> list[AttemptBrief]:
-    return [brief(attempt, run, Outline(history.drawing(run["runId"])["document"])) for run, attempt in steps]
+    return [
+        brief(attempt, run, Outline(history.drawing(run["runId"])["document"], run)) for run, attempt in steps
+    ]

@@ -2,7 +2,7 @@
 
 from typing import NotRequired
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -42,13 +42,24 @@ class TestChoice(TypedDict):
     environment: NotRequired[str | None]
 
 
+_REACH = OpenApiParameter(
+    "reaching",
+    description="Only the tests of this pipeline and of its callers, and those that cannot be read.",
+)
+
+
 class Tests(APIView):
-    @extend_schema(responses={200: many(TestSummary)})
+    @extend_schema(parameters=[_REACH], responses={200: many(TestSummary)})
     def get(self, request: Request) -> Response:
         factory = current_factory()
-        return Response(
-            [TestSummary(name=name, pipeline=factory.tested_by(name)) for name in factory.tests()]
-        )
+        tests = [TestSummary(name=name, pipeline=factory.tested_by(name)) for name in factory.tests()]
+        if wanted := request.query_params.get("reaching"):
+            tested = {test["pipeline"] for test in tests} - {""}
+            others = {
+                each for each in tested if not factory.folder.snapshot_for(each).get("pipeline", wanted)
+            }
+            tests = [test for test in tests if test["pipeline"] not in others]
+        return Response(tests)
 
     @extend_schema(request=body(NewTest), responses={200: one(SavedTest)})
     def post(self, request: Request) -> Response:

@@ -56,7 +56,7 @@ class PipelineComparison(TypedDict):
 def compare_pipelines(before: Resource, after: Resource, positions: JsonObject) -> PipelineComparison:
     """The positions are those of the later one."""
     old, new = list(walk(top_level(before))), list(walk(top_level(after)))
-    successors = _successors(old, new)
+    successors = successors_of(old, new)
     removed = [node for node in old if node not in successors]
     names = _unique_names([*new, *removed])
     names |= {node: names[successor] for node, successor in successors.items()}
@@ -88,7 +88,7 @@ def compare_pipelines(before: Resource, after: Resource, positions: JsonObject) 
     }
 
 
-def _successors(old: list[Node], new: list[Node]) -> dict[Node, Node]:
+def successors_of(old: list[Node], new: list[Node]) -> dict[Node, Node]:
     """What each activity has become: the one of its name and type, or else one that differs only in its name."""
     namesakes: dict[tuple[str, str], list[Node]] = defaultdict(list)
     for node in reversed(new):

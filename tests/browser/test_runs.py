@@ -49,9 +49,9 @@ def test_what_happens_while_the_socket_is_down_arrives_afterwards(open_studio):
         if not is_down:
             socket.connect_to_server()
 
-    studio.page.route_web_socket(re.compile("/ws/runs/"), pass_on)
+    studio.page.route_web_socket(re.compile("/ws/runs/.+/screen/"), pass_on)
     studio.page.reload()
-    with studio.page.expect_response("**/api/runs/") as started:
+    with studio.page.expect_response("**/api/debug-runs/") as started:
         studio.button("Debug").click()
     studio.expect_statuses(Slow="InProgress")
 
@@ -135,5 +135,5 @@ def test_an_old_run_shows_the_graph_that_it_ran_and_leads_to_its_child(open_stud
     studio.page.get_by_role("link", name="Child run").click()
     studio.expect_statuses(Inner="Succeeded")
     studio.page.get_by_role("link", name="Run of P").click()
-    studio.page.get_by_role("link", name="Edit pipeline").click()
+    studio.button("Open in editor").click()
     studio.expect_nodes("Call", "Wait1")

@@ -11,8 +11,8 @@ export interface Command {
   notInForms?: boolean;
   /** The browser turns its keys into a clipboard event, which needs no permission, so they are left to it. */
   byClipboardEvent?: boolean;
-  /** The canvas's context menus that show it. */
-  menus?: ("activity" | "canvas")[];
+  /** The menus that show it: the canvas's context menus, and the one beside Debug. */
+  menus?: ("activity" | "canvas" | "debug")[];
 }
 
 function group<Id extends string>(name: string, commands: Record<Id, Omit<Command, "group">>) {
@@ -66,6 +66,41 @@ export const COMMANDS = {
     validate: { label: "Validate", keys: ["V"] },
     json: { label: "Show or hide the JSON", keys: ["alt+J"], whileTyping: true },
     properties: { label: "Show or hide the properties", keys: ["P"] },
+  }),
+  ...group("Run", {
+    debugUntil: { label: "Debug until here", keys: ["mod+F10"], menus: ["activity", "debug"] },
+    runAlone: {
+      label: "Run alone",
+      keys: ["mod+shift+Enter"],
+      whileTyping: true,
+      menus: ["activity", "debug"],
+    },
+    rerunFromActivity: { label: "Rerun from here", menus: ["debug"] },
+    rerunFromFailure: { label: "Rerun from failure", keys: ["shift+R"], menus: ["debug"] },
+    saveAsTest: { label: "Save as test…" },
+  }),
+  ...group("Breakpoints and pins", {
+    breakpoint: {
+      label: "Set or remove a breakpoint",
+      keys: ["F9"],
+      whileTyping: true,
+      menus: ["activity", "debug"],
+    },
+    breakWhen: { label: "Break when…", keys: ["shift+F9"], whileTyping: true, menus: ["activity", "debug"] },
+    pauseOnFailure: { label: "Switch pause on failure" },
+    pin: { label: "Pin an output…", keys: ["shift+P"], menus: ["activity", "debug"] },
+    pinFailure: { label: "Force a failure…", menus: ["debug"] },
+    unpin: { label: "Unpin", menus: ["activity", "debug"] },
+    debugger: { label: "Show or hide the debugger", keys: ["B"], menus: ["debug"] },
+  }),
+  ...group("During a run", {
+    continue: { label: "Continue", keys: ["F8"], whileTyping: true },
+    pause: { label: "Pause", keys: ["F7"], whileTyping: true },
+    stepOver: { label: "Step over", keys: ["F10"], whileTyping: true },
+    stepInto: { label: "Step into", keys: ["F11"], whileTyping: true },
+    stepOut: { label: "Step out", keys: ["shift+F11"], whileTyping: true },
+    retry: { label: "Try again", keys: ["shift+F8"], whileTyping: true },
+    cancelRun: { label: "Cancel the run", keys: ["shift+F5"], whileTyping: true },
   }),
   ...group("Factory", {
     newPipeline: { label: "New pipeline…", keys: ["alt+N"] },

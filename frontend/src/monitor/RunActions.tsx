@@ -1,11 +1,10 @@
-import { Button, Text } from "@mantine/core";
-import { IconPencil } from "@tabler/icons-react";
-import { Link } from "wouter";
+import { Text } from "@mantine/core";
+import { OpenInEditor } from "../debugging/OpenInEditor";
 import { useView } from "../pipeline/view";
 import { CancelButton } from "../runs/CancelButton";
 import { formatDateTime } from "../runs/time";
 import { useRun } from "../runs/watching";
-import { resourceUrl } from "../shell/routes";
+import { SaveAsTest } from "../testing/SaveAsTest";
 import { RerunMenu } from "./RerunMenu";
 
 /** The toolbar of a run's page. */
@@ -20,14 +19,8 @@ export function RunActions() {
       </Text>
       <CancelButton />
       <RerunMenu run={run} selected={selected} />
-      <Button
-        component={Link}
-        href={resourceUrl({ kind: "pipeline", name: run.pipelineName })}
-        variant="default"
-        leftSection={<IconPencil size={14} />}
-      >
-        Edit pipeline
-      </Button>
+      <SaveAsTest run={run} />
+      <OpenInEditor run={run} />
     </>
   );
 }

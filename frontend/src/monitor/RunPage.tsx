@@ -1,6 +1,8 @@
 import { useSuspenseQuery } from "@tanstack/react-query";
 import { api, body } from "../api/client";
 import type { Problem } from "../api/types";
+import { MarksContext } from "../canvas/marks";
+import { PinnedResult } from "../debugging/PinnedResult";
 import type { Json } from "../json/json";
 import { usePipelineView, ViewContext } from "../pipeline/view";
 import { Workbench } from "../pipeline/Workbench";
@@ -10,6 +12,7 @@ import { RunActions } from "./RunActions";
 import { RunPanel } from "./RunPanel";
 
 const NO_PROBLEMS: Problem[] = [];
+const MARKS = { badges: [PinnedResult] };
 
 /** A run on the graph that it ran, whatever has been edited since. */
 export function RunPage({ runId }: { runId: string }) {
@@ -31,7 +34,9 @@ export function RunPage({ runId }: { runId: string }) {
       <RunContext value={feed}>
         <title>{`Run of ${run.pipelineName} · Pipeyard`}</title>
         <Lineage run={run} />
-        <Workbench actions={<RunActions />} panel={<RunPanel />} />
+        <MarksContext value={MARKS}>
+          <Workbench actions={<RunActions />} panel={<RunPanel />} />
+        </MarksContext>
       </RunContext>
     </ViewContext>
   );

@@ -8,13 +8,24 @@ import { DialogForm } from "../ui/DialogForm";
 import { afterSaving } from "../workspace/saving";
 
 type NewRerun = components["schemas"]["NewRerun"];
+type Answers = Pick<NewRerun, "parameters" | "repeatWrites">;
 
-/** Starts a rerun, after asking for what the server needs first: secure values, or leave to write again. */
-export async function rerun(runId: string, request: NewRerun, onStarted: (run: Run) => void): Promise<void> {
-  const again = (answer: Partial<NewRerun>) => rerun(runId, { ...request, ...answer }, onStarted);
+export function rerun(runId: string, request: NewRerun, onStarted: (run: Run) => void) {
   const params = { path: { id: runId } };
+  return startAgain(runId, async (answers) =>
+    onStarted(await body(api.POST("/api/runs/{id}/rerun/", { params, body: { ...request, ...answers } }))),
+  );
+}
+
+/** Starts a run from an earlier one, asking for what the server needs: secure values, or leave to write again. */
+export async function startAgain(
+  runId: string,
+  start: (answers: Answers) => Promise<void>,
+  answers: Answers = {},
+): Promise<void> {
+  const again = (more: Answers) => startAgain(runId, start, { ...answers, ...more });
   try {
-    onStarted(await afterSaving(() => body(api.POST("/api/runs/{id}/rerun/", { params, body: request }))));
+    await afterSaving(() => start(answers));
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     const secure = listAt(error.body, ["secureParameters"]).map(asText);
@@ -38,6 +49,6 @@ export async function rerun(runId: string, request: NewRerun, onStarted: (run: R
   }
 }
 
-/** Settles only once answered, so that a dialog does not close the one that follows it. */
+/** Settles only once answered or dismissed, so that a dialog does not close the one that follows it. */
 const ask = (title: string, form: (done: () => void) => React.ReactNode) =>
-  new Promise<void>((done) => modals.open({ title, children: form(done) }));
+  new Promise<void>((done) => modals.open({ title, children: form(done), onClose: done }));

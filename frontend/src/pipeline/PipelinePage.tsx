@@ -5,6 +5,10 @@ import { create } from "zustand";
 import { Palette } from "../canvas/Palette";
 import { shortcutOf } from "../commands/keys";
 import { runCommand, useCommand } from "../commands/useCommand";
+import { DebugButton } from "../debugging/DebugButton";
+import { DebuggerPane } from "../debugging/DebuggerPane";
+import { Debugging } from "../debugging/Debugging";
+import { RunBar } from "../debugging/RunBar";
 import { JsonEditor } from "../json/JsonEditor";
 import { at } from "../json/json";
 import { isError } from "../problems/ProblemIcon";
@@ -13,11 +17,9 @@ import { useProblems } from "../problems/useProblems";
 import { Validation } from "../problems/Validation";
 import { Refactorings } from "../refactoring/Refactorings";
 import { askToRename } from "../resources/dialogs";
-import { DebugButton } from "../runs/DebugButton";
-import { useDebugRun } from "../runs/useDebugRun";
-import { RunContext } from "../runs/watching";
 import { ExportMenu } from "../transfer/ExportMenu";
 import { IconButton } from "../ui/IconButton";
+import layouts from "../ui/layout.module.css";
 import { Pending } from "../ui/Pending";
 import { SidePane } from "../ui/SidePane";
 import type { OpenFile } from "../workspace/store";
@@ -25,7 +27,7 @@ import { useFile } from "../workspace/useFile";
 import { createEditor, EditorContext } from "./editor";
 import { PipelinePanel } from "./PipelinePanel";
 import { Properties } from "./Properties";
-import { adjustPlace, placeOf } from "./place";
+import { adjustPlace } from "./place";
 import { usePipelineView, ViewContext } from "./view";
 import { Workbench } from "./Workbench";
 
@@ -49,7 +51,6 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
   );
   const view = usePipelineView(name, draft, at(layout.draft, ["positions"]), problems);
   const editor = useMemo(() => createEditor(view), [view]);
-  const debug = useDebugRun(name);
   const pane = useOpenPane();
   const showsJson = view.place.view === "json";
   const toggle = (which: Pane) => setPane(pane === which ? undefined : which);
@@ -79,11 +80,6 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
     adjustPlace({ view: showsJson ? undefined : "json" });
   }
 
-  function showRun(runId: string) {
-    debug.watch(runId);
-    adjustPlace({ ...placeOf(view.branch), selected: [], view: undefined });
-  }
-
   const found = validation.data ?? [];
   const actions = (
     <>
@@ -102,7 +98,7 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
       >
         Validate
       </Button>
-      <DebugButton onStarted={showRun} onInvalid={() => setPane("Validation")} />
+      <DebugButton onInvalid={() => setPane("Validation")} />
       <IconButton
         label="History"
         icon={IconHistory}
@@ -144,16 +140,26 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
   return (
     <ViewContext value={view}>
       <EditorContext value={editor}>
-        <RunContext value={debug.feed}>
+        <Debugging>
           <Refactorings />
           <Workbench
             actions={actions}
             left={<Palette />}
-            right={sidePane}
-            panel={<PipelinePanel runId={debug.runId} />}
+            right={
+              <>
+                {sidePane}
+                <DebuggerPane />
+              </>
+            }
+            panel={
+              <div className={layouts.column}>
+                <RunBar />
+                <PipelinePanel />
+              </div>
+            }
             cover={json}
           />
-        </RunContext>
+        </Debugging>
       </EditorContext>
     </ViewContext>
   );

@@ -1,18 +1,20 @@
 import { EmptyState, Tabs } from "@mantine/core";
 import { IconPlayerPlay } from "@tabler/icons-react";
 import { useState } from "react";
+import { useSession } from "../debugging/session";
 import { ActivityForm } from "../forms/ActivityForm";
 import { Declarations } from "../forms/Declarations";
 import { PipelineSettings } from "../forms/PipelineSettings";
 import { useSoughtTab } from "../forms/useSoughtTab";
 import { Output } from "../runs/Output";
+import { TestsTab } from "../testing/TestsTab";
 import type { Activity } from "./graph";
 import { PanelTabs } from "./PanelTabs";
 import { adjustPlace } from "./place";
 import { SelectionPanel } from "./SelectionPanel";
 import { useView } from "./view";
 
-const TABS = ["Parameters", "Variables", "Settings", "Output"];
+const TABS = ["Parameters", "Variables", "Settings", "Output", "Tests"];
 
 /** Lasts through a rename, which keeps the path, and through a removal further up, which keeps the name. */
 function useFormKey(activity?: Activity) {
@@ -24,7 +26,8 @@ function useFormKey(activity?: Activity) {
 }
 
 /** The selected activity's form, or else the pipeline's own tabs. A new run brings Output forward. */
-export function PipelinePanel({ runId }: { runId: string | null }) {
+export function PipelinePanel() {
+  const { runId } = useSession();
   const { name, document, selected } = useView();
   const declared = { owner: { kind: "pipeline", name }, document };
   const [choice, setChoice] = useState({ tab: runId ? "Output" : "Parameters", runId });
@@ -76,6 +79,7 @@ export function PipelinePanel({ runId }: { runId: string | null }) {
         />
       )}
       {tab === "Settings" && <PipelineSettings />}
+      {tab === "Tests" && <TestsTab />}
       {tab === "Output" &&
         (runId ? (
           <Output key={runId} />

@@ -1,7 +1,7 @@
 import { api, body } from "../api/client";
 import type { ResourceId } from "../api/types";
+import { inheritDebugRun } from "../debugging/shownRuns";
 import type { JsonObject } from "../json/json";
-import { inheritDebugRun } from "../runs/useDebugRun";
 import { isOpen, resourceUrl } from "../shell/routes";
 import { renameTab } from "../shell/tabs";
 import { perform, rename } from "../workspace/history";

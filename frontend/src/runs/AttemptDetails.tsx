@@ -2,6 +2,7 @@ import { Alert, Drawer, Group, Stack, Text } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, body } from "../api/client";
 import type { ActivityRun } from "../api/types";
+import { PinAttempt } from "../debugging/PinAttempt";
 import { EnvironmentLink, needsEnvironment } from "../environments/EnvironmentLink";
 import { CodeEditor } from "../json/CodeEditor";
 import { pretty } from "../json/json";
@@ -53,6 +54,7 @@ function Whole({ attempt }: { attempt: ActivityRun }) {
           {error.message} {needsEnvironment(error.errorCode) && <EnvironmentLink />}
         </Alert>
       )}
+      {!skipReason && <PinAttempt attempt={attempt} />}
       {skipReason && <Alert color="gray">{skipReason}</Alert>}
       <JsonSection title="Input" value={attempt.input} />
       <JsonSection title="Output" value={attempt.output} />

@@ -1,6 +1,7 @@
 import { IconAlertTriangle } from "@tabler/icons-react";
 import { memo } from "react";
 import { Link } from "wouter";
+import { cannotRunHere, PinOffer } from "../debugging/PinAttempt";
 import { EnvironmentLink, needsEnvironment } from "../environments/EnvironmentLink";
 import { runUrl } from "../shell/routes";
 import { AttemptTable } from "./AttemptTable";
@@ -44,6 +45,7 @@ const Cells = memo(({ attempt }: { attempt: Brief }) => {
           {result}
         </span>
         {needsEnvironment(errorCode ?? undefined) && <EnvironmentLink />}
+        {cannotRunHere(errorCode) && <PinOffer {...attempt} />}
         {childRunId && (
           <Link className={classes.action} href={runUrl(childRunId)}>
             Child run

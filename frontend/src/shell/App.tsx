@@ -1,5 +1,6 @@
 import { Splitter } from "@mantine/core";
 import { CommandPalette } from "../commands/CommandPalette";
+import { PausedRuns } from "../debugging/PausedRuns";
 import { EnvironmentSwitcher } from "../environments/EnvironmentSwitcher";
 import { GlobalParametersPage } from "../globals/GlobalParametersPage";
 import { RunPage } from "../monitor/RunPage";
@@ -30,6 +31,7 @@ export function App() {
   return (
     <div className={layout.column}>
       <UnsavedGuard />
+      <PausedRuns />
       <div className={layout.row}>
         <Rail isMonitoring={isMonitoring} />
         <Boundary>{isMonitoring ? <Page route={route} /> : <Authoring route={route} />}</Boundary>

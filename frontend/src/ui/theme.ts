@@ -24,7 +24,10 @@ export const theme = createTheme({
       defaultProps: { openDelay: 400, fz: "xs", events: { hover: true, focus: true, touch: false } },
     },
     Menu: { defaultProps: { shadow: "md", withInitialFocusPlaceholder: false } },
-    Notification: { defaultProps: { closeButtonProps: { "aria-label": "Close" } } },
+    Notification: {
+      defaultProps: { closeButtonProps: { "aria-label": "Close" } },
+      styles: { description: { color: "var(--mantine-color-text)" } },
+    },
     Modal: dialog,
     Drawer: dialog,
   },

@@ -3,6 +3,7 @@
 import { ApiError, api, body } from "../api/client";
 import { FROM_FILES, queryClient } from "../api/queries";
 import type { Applied, Change, Clash, ResourceId, Side, Versioned } from "../api/types";
+import { relocateBreakpoints } from "../debugging/breakpoints";
 import { type Json, listAt, pretty } from "../json/json";
 import { currentUrl, isOpen } from "../shell/routes";
 import { applyEdits, type Edit, type HistoryStep, keyOf, type OpenFile, useWorkspace } from "./store";
@@ -109,6 +110,7 @@ export function inverseOf({ inverse, resources }: Applied): Change[] {
 
 export function accept(applied: Applied) {
   receive(applied.resources);
+  relocateBreakpoints(applied.relocations);
   queryClient.invalidateQueries({ queryKey: [FROM_FILES] });
 }
 

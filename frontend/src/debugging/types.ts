@@ -1,0 +1,10 @@
+import type { components } from "../api/schema";
+
+type Schemas = components["schemas"];
+
+export type Anchor = Schemas["Anchor"];
+export type Pin = Schemas["Pinned"];
+export type Relocation = Schemas["Relocation"];
+export type StackEntry = Schemas["StackEntry"];
+export type Stop = Schemas["Stopped"];
+export type DebuggerCommand = Schemas["DebuggerCommand"]["command"];
