@@ -2,8 +2,7 @@ import os
 
 import django
 from asgiref.sync import sync_to_async
-from channels.routing import ProtocolTypeRouter, URLRouter
-from channels.sessions import SessionMiddlewareStack
+from channels.routing import ProtocolTypeRouter
 from django.core.handlers.asgi import ASGIHandler
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import path
@@ -12,8 +11,9 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "designer.settings")
 django.setup(set_prefix=False)
 
 # These import models, which need Django to be set up.
+from designer.accounts.sockets import guarded  # noqa: E402
 from designer.editing.watching import FolderConsumer  # noqa: E402
-from designer.runs.urls import sockets  # noqa: E402
+from designer.runs.urls import sockets as run_sockets  # noqa: E402
 from designer.runs.waiting import holding_replies  # noqa: E402
 
 
@@ -31,11 +31,5 @@ class OneHopHandler(ASGIHandler):
         return await sync_to_async(self.get_response)(request)
 
 
-application = ProtocolTypeRouter(
-    {
-        "http": holding_replies(OneHopHandler()),
-        "websocket": SessionMiddlewareStack(
-            URLRouter([*sockets, path("ws/factory/", FolderConsumer.as_asgi())])
-        ),
-    }
-)
+sockets = [*run_sockets, path("ws/factory/", FolderConsumer.as_asgi())]
+application = ProtocolTypeRouter({"http": holding_replies(OneHopHandler()), "websocket": guarded(sockets)})

@@ -1,8 +1,21 @@
 """Django looks for models here. Each subject keeps its own."""
 
+from designer.accounts.models import AuditEntry, PasswordAttempt, Token, User
 from designer.debugging.models import Pin
 from designer.publishing.models import Publication
 from designer.revisions.models import Revision, SealedFile
 from designer.runs.models import Attempt, Blob, Run
 
-__all__ = ["Attempt", "Blob", "Pin", "Publication", "Revision", "Run", "SealedFile"]
+__all__ = [
+    "Attempt",
+    "AuditEntry",
+    "Blob",
+    "PasswordAttempt",
+    "Pin",
+    "Publication",
+    "Revision",
+    "Run",
+    "SealedFile",
+    "Token",
+    "User",
+]

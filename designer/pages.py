@@ -2,16 +2,14 @@
 
 import json
 from collections.abc import Callable
-from urllib.parse import urlencode
 
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.encoding import escape_uri_path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from designer import bundle
-from designer.accounts import tokens, views
+from designer.accounts.own_views import describe
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -34,18 +32,10 @@ def content_security_policy(get_response: View) -> View:
 @never_cache
 @require_safe
 def studio(request: HttpRequest) -> HttpResponse:
-    if "token" in request.GET:
-        if tokens.sign_in(request, request.GET["token"].strip()):
-            return HttpResponseRedirect("/" + escape_uri_path(request.path).lstrip("/"))
-        return views.form(request, refused=True)
-    if not (
-        tokens.is_signed_in(request.session)
-        or tokens.is_valid_header(request.headers.get("Authorization", ""))
-    ):
-        return HttpResponseRedirect(f"/sign-in/?{urlencode({'next': request.get_full_path()})}")
     if not bundle.MANIFEST.exists():
         return HttpResponse("The page is not built. Run: make page", "text/plain", status=503)
-    return render(request, "studio.html", {"entry": json.loads(bundle.MANIFEST.read_bytes())["src/main.tsx"]})
+    entry = json.loads(bundle.MANIFEST.read_bytes())["src/main.tsx"]
+    return render(request, "studio.html", {"entry": entry, "me": describe(request)})
 
 
 def health(request: HttpRequest) -> HttpResponse:

@@ -31,8 +31,19 @@ ALLOWED_HOSTS += [split_domain_port(urlsplit(PUBLIC_URL).netloc)[0]] if PUBLIC_U
 SESSION_COOKIE_NAME = f"pipeyard-session-{STATE.id}"
 CSRF_COOKIE_NAME = f"pipeyard-csrf-{STATE.id}"
 CSRF_COOKIE_HTTPONLY = True
+AUTH_USER_MODEL = "designer.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
 
-INSTALLED_APPS = ["designer", "django.contrib.sessions", "drf_spectacular"]
+INSTALLED_APPS = [
+    "designer",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "drf_spectacular",
+]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "designer.pages.content_security_policy",
@@ -40,6 +51,7 @@ MIDDLEWARE = [
     "designer.api.limits.refuse_large_bodies",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "designer.accounts.guard.Guard",
     "django.middleware.csrf.CsrfViewMiddleware",
 ]
 ROOT_URLCONF = "designer.urls"
@@ -70,7 +82,7 @@ CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}
 # REST framework looks for these model fields, which nothing here uses, and loads PostgreSQL's driver to do so.
 sys.modules.setdefault("django.contrib.postgres", None)  # type: ignore[arg-type]
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["designer.accounts.authentication.TokenOrSession"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["designer.accounts.authentication.Admitted"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["designer.api.media.Parser"],
     "DEFAULT_RENDERER_CLASSES": ["designer.api.media.Renderer"],

@@ -3,7 +3,7 @@ from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from designer import pages
-from designer.accounts import views as accounts
+from designer.accounts import signing_in
 from designer.api.errors import no_such_route
 from designer.hooks import views as hooks
 
@@ -16,14 +16,15 @@ urlpatterns = [
     path("api/revisions/", include("designer.revisions.urls")),
     path("api/publish/", include("designer.publishing.urls")),
     path("api/tests/", include("designer.testing.urls")),
+    path("api/", include("designer.accounts.urls")),
     path("api/", include("designer.debugging.urls")),
     path("api/", include("designer.transfer.urls")),
     path("api/", include("designer.editing.urls")),
     path("api/schema/", SpectacularJSONAPIView.as_view()),
-    re_path(r"^(?:api|static|ws)/", csrf_exempt(no_such_route)),
+    re_path(r"^(?:api|static|ws)/", csrf_exempt(no_such_route), name="no-such-route"),
     re_path(r"^hooks/", hooks.callback),
     path("healthz", pages.health),
-    path("sign-in/", accounts.sign_in),
-    path("sign-out/", accounts.sign_out),
-    re_path("", pages.studio),
+    path("sign-in/", signing_in.sign_in),
+    path("sign-out/", signing_in.sign_out),
+    re_path("", pages.studio, name="studio"),
 ]

@@ -14,3 +14,6 @@ os.environ.update(PIPEYARD_STATE_DIR=_home.name, PIPEYARD_TOKEN="test-token")
 from designer.settings import *  # noqa: E402, F403
 
 FACTORY = Path(_home.name)
+PASSWORD_HASHERS = [
+    "django.contrib.auth.hashers.MD5PasswordHasher"
+]  # Servers that tests start use the real one.

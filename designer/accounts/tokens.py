@@ -1,4 +1,4 @@
-"""Signing in takes one of the install's tokens."""
+"""The server's own tokens, the sign-in link's and PIPEYARD_TOKEN. They are an administrator's."""
 
 from django.conf import settings
 from django.contrib.sessions.backends.base import SessionBase
@@ -13,15 +13,10 @@ def is_valid(token: str) -> bool:
     return any(constant_time_compare(token, known) for known in settings.TOKENS)
 
 
-def is_valid_header(authorization: str) -> bool:
-    scheme, _, token = authorization.partition(" ")
-    return scheme.lower() == "bearer" and is_valid(token.strip())
-
-
 def sign_in(request: HttpRequest, token: str) -> bool:
     if not is_valid(token):
         return False
-    request.session.cycle_key()
+    request.session.flush()
     request.session[_SESSION_KEY] = _fingerprint(token)
     rotate_token(request)
     return True

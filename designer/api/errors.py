@@ -6,6 +6,8 @@ from django.http import HttpRequest, JsonResponse
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from designer.accounts.throttling import ThrottledError
+from designer.accounts.users import NoSuchUserError, UserError
 from designer.runs.history import NoSuchRunError
 from runtime import StartError
 from runtime.access.errors import ActivityError
@@ -40,8 +42,12 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             return Response(reply | {"clashes": error.clashes}, 412)
         case StaleError():
             return Response(reply, 412)
-        case MissingResourceError() | NoSuchRunError():
+        case MissingResourceError() | NoSuchRunError() | NoSuchUserError():
             return Response(reply, 404)
+        case UserError():
+            return Response(reply, 400)
+        case ThrottledError():
+            return Response(reply, 429, headers={"Retry-After": str(error.seconds)})
         case DocumentError():
             return Response({"detail": f"Line {error.line}: {error}"} if error.line else reply, 400)
         case JournalError():

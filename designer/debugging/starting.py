@@ -10,6 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from typing_extensions import TypedDict
 
+from designer.accounts import audit, guard
+from designer.accounts.roles import Role
 from designer.api.shapes import body, checked, one
 from designer.assisting.scopes import scope_at
 from designer.debugging.pins import stored_pins
@@ -70,6 +72,7 @@ _WAIT = [OpenApiParameter("wait", float, description="Hold the reply for this ma
 def debug(request: Request) -> Response:
     """Start a debug run with breakpoints or pins."""
     sent = checked(NewDebugRun, request.data)
+    audit.about(request, f"{sent['pipeline']} (debug)")
     launch = current_factory(sent.get("environment")).prepare(sent["pipeline"], sent.get("parameters") or {})
     launch, last = _steered(launch, sent, pins=False), sent.get("until")
     return _start(request, debugging.until(launch, last) if last else launch)
@@ -94,6 +97,9 @@ def alone(request: Request, id: str) -> Response:
 def rerun(request: Request, id: str) -> Response:
     """Run again. 409, with `secureParameters` or `repeatedWrites`, if that needs an answer first."""
     sent, earlier = checked(NewRerun, request.data), history.record(id)
+    guard.require_for_run(request, earlier.mode, earlier.pipeline_name, "rerun")
+    if any(sent.get(key) for key in ("breakpoints", "pauseOnFailure", "pins")):
+        guard.require(request, Role.AUTHOR, "use breakpoints or pins")
     launch = debugging.again(current_factory(earlier.environment), earlier, sent.get("parameters") or {})
     launch = debugging.rerun(
         _steered(launch, sent, pins=earlier.uses_pins),

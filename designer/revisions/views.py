@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import cast
 
+import orjson
 from django.db.models import Max
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view
@@ -10,6 +11,7 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from designer.accounts import masking
 from designer.api.shapes import body, checked, many, one
 from designer.editing import applying
 from designer.editing.shapes import Applied
@@ -86,7 +88,7 @@ def comparison(request: Request, kind: str, name: str, version: str) -> Response
     after = recording.on_disk(kind, name)
     if request.query_params.get("against") == "previous":
         before, after = versions.previous(kind, name, version), before
-    old, new = _resource(before), _resource(after)
+    old, new = (_resource(each, masked=masking.is_needed(request)) for each in (before, after))
     reply: shapes.Comparison = {
         "before": _text(old),
         "after": _text(new),
@@ -118,8 +120,15 @@ def _instant(nanoseconds: int) -> str:
     return datetime.fromtimestamp(nanoseconds / 1e9, UTC).isoformat()
 
 
-def _resource(version: Version | None) -> Resource | None:
-    return Resource.parse(version.kind, version.file, version.content) if version else None
+def _resource(version: Version | None, *, masked: bool) -> Resource | None:
+    if not version:
+        return None
+    found = Resource.parse(version.kind, version.file, version.content)
+    return (
+        Resource.parse(found.kind, found.file, masking.masked(orjson.dumps(found.document)))
+        if masked
+        else found
+    )
 
 
 def _text(resource: Resource | None) -> str:

@@ -7,7 +7,6 @@ from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.http import QueryDict
 
-from designer.accounts.authentication import admits_websocket
 from designer.runs import history, wakeups
 from designer.runs.host import current_host
 from designer.runs.updates import updates_of
@@ -22,9 +21,6 @@ class RunConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     async def connect(self) -> None:
         self._changed = asyncio.Event()
-        if not await admits_websocket(self.scope):
-            await self.close()
-            return
         await self.accept()
         after = QueryDict(self.scope["query_string"]).get("after") or "0"
         if not (after.isdecimal() and len(after) < 19):

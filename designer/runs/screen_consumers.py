@@ -1,7 +1,5 @@
 """The studio's sockets. A page says what it has on screen, and is sent that and each change to it."""
 
-import asyncio
-import contextlib
 import logging
 from collections.abc import Hashable, Mapping
 from typing import ClassVar
@@ -9,11 +7,8 @@ from typing import ClassVar
 import orjson
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
-from django.contrib.sessions.backends.db import SessionStore
-from django.db import DatabaseError
 from rest_framework.exceptions import ParseError
 
-from designer.accounts.authentication import admits_websocket
 from designer.api.shapes import checked, one
 from designer.runs import broadcasts, wakeups
 from designer.runs.consumer import BAD_REQUEST, SERVER_FAULT, UNKNOWN_RUN
@@ -22,8 +17,6 @@ from designer.runs.host import current_host
 from designer.runs.listing import RunFilter, RunListScreen, WatchedList
 from designer.runs.screens import RunQuestion, RunScreen, WatchedRun
 
-SIGNED_OUT = 4401
-_CHECK_SIGN_IN_EVERY = 3
 _SENT_IN_PARTS = ("nodes", "table")
 
 logger = logging.getLogger(__name__)
@@ -35,7 +28,6 @@ for _message in (RunQuestion, RunScreen, RunListScreen):
 
 class ScreenConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     question: ClassVar[type[Hashable]]
-    _admission: asyncio.Task[None] | None = None
 
     @property
     def topic(self) -> str:
@@ -46,21 +38,13 @@ class ScreenConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     async def connect(self) -> None:
         self._shown: Mapping[str, object] = {}
-        if not await admits_websocket(self.scope):
-            await self.close()
-            return
         await database_sync_to_async(current_host)()  # It ends the runs of dead processes.
         await self.accept()
-        self._admission = asyncio.create_task(self._close_on_signing_out())
 
     async def disconnect(self, code: int) -> None:
         broadcasts.leave(self.topic, self)
-        if self._admission:
-            self._admission.cancel()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        if not self._admission or self._admission.done():
-            return
         try:
             question = checked(self.question, orjson.loads(text_data or bytes_data or b""))
         except orjson.JSONDecodeError as error:
@@ -81,15 +65,6 @@ class ScreenConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         else:
             logger.error("The run history cannot be read", exc_info=error)
             await self.close(SERVER_FAULT)
-
-    async def _close_on_signing_out(self) -> None:
-        """Unlike a run's own socket, these stay open for as long as the page does."""
-        key = self.scope["session"].session_key
-        with contextlib.suppress(DatabaseError):  # The page connects again, and is checked then.
-            while await admits_websocket(self.scope | {"session": SessionStore(key)}):  # noqa: ASYNC110
-                await asyncio.sleep(_CHECK_SIGN_IN_EVERY)
-        broadcasts.leave(self.topic, self)
-        await self.close(SIGNED_OUT)
 
     async def _refuse(self, code: int, detail: str) -> None:
         broadcasts.leave(self.topic, self)

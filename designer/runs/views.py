@@ -12,6 +12,7 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 from typing_extensions import TypedDict
 
+from designer.accounts import guard
 from designer.api.shapes import body, checked, one
 from designer.factory import current_factory
 from designer.runs import history, listing, trails
@@ -82,6 +83,7 @@ class Runs(RunView):
     def post(self, request: Request) -> Response:
         """Start a run. 400, with `problems`, if it cannot start."""
         sent = checked(NewRun, request.data)
+        guard.require_for_run(request, sent.get("mode", "debug"), sent["pipeline"], "start")
         if sent.get("mode") == "published":
             raise ParseError('Pipeyard cannot publish a factory yet. Use the mode "debug".')
         factory = current_factory(sent.get("environment"))
@@ -99,7 +101,9 @@ class Cancel(RunView):
     @extend_schema(request=None, responses={200: one(Run)})
     def post(self, request: Request, id: str) -> Response:
         """Cancel a run, and every run that it has started."""
-        self.host.cancel(history.run(id)["runId"])
+        run = history.run(id)
+        guard.require_for_run(request, run["mode"], run["pipelineName"], "cancel")
+        self.host.cancel(run["runId"])
         return Response(history.run(id))
 
 

@@ -9,19 +9,20 @@ import orjson
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from designer.accounts import masking
 from runtime.engine.ports import JournalError
 
 Message = dict[str, Any]
 Send = Callable[[Message], Awaitable[None]]
 
-_BODY = "pipeyard.body"
+_BODY, _IS_MASKED = "pipeyard.body", "pipeyard.is_masked"
 
 
 def reply_when_done(request: Request, body: Future[Any], status: int) -> Response:
     scope = getattr(request, "scope", {})
     if _BODY not in scope:  # Django's test client has no wrapper.
         return Response(body.result(), status)
-    scope[_BODY] = body
+    scope[_BODY], scope[_IS_MASKED] = body, masking.is_needed(request)
     return Response({}, status)
 
 
@@ -44,6 +45,7 @@ def holding_replies(django: Any) -> Callable[[Message, Any, Send], Awaitable[Non
                 status, body = held[0]["status"], orjson.dumps(await asyncio.wrap_future(scope[_BODY]))
             except JournalError as error:
                 status, body = 503, orjson.dumps({"detail": str(error)})
+            body = masking.masked(body) if scope[_IS_MASKED] else body
             headers = [header for header in held[0]["headers"] if header[0].lower() != b"content-length"]
             await send(
                 held[0] | {"status": status, "headers": [*headers, (b"Content-Length", b"%d" % len(body))]}

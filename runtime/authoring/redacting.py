@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from runtime.authoring.checks.passwords import in_clear
-from runtime.documents.lenient import at, text_at
+from runtime.documents.lenient import at, replaced, text_at
 from runtime.documents.parameters import is_secure
 from runtime.documents.resources import Resource
 from runtime.expressions import ExpressionError, Json, JsonPath, compile_expression, is_dynamic, text_of
@@ -20,7 +20,8 @@ _SECRET_WORD = (
 _SECRET_NAME = re.compile(rf"(?:{_SECRET_WORD}|sas(?:uri|url)?|^key|^pass|mwsauth)[-_]?(?:value|\d+)?$", re.I)
 # The value after such a name in a connection string, a URL, JSON or SQL; a URL's password; a header's token.
 _SECRET_IN_TEXT = re.compile(
-    rf"""((?:{_SECRET_WORD}\\?["']*\s*[=:]|[?&;](?:sig|code|key|pass)=|identified by|--password)\s*)"""
+    rf"""((?:{_SECRET_WORD}\\?["']*\s*[=:]|(?:{_SECRET_WORD}|securestring)\\?",\s*\\?"value\\?"\s*:"""
+    r"""|[?&;](?:sig|code|key|pass)=|identified by|--password)\s*)"""
     r"""(?:'\s*,\s*'[^']*'|(?!'\s*,|@\{)(?:N?'+[^']*'*|\\?"[^"]*"?|\{[^}]*\}?|[^;&\n]+))"""
     r"|(://[^/:@\s]*:)[^/\s]+(?=@)"
     r"|(\b(?:bearer|basic) )(?!(?-i:[A-Z]?[a-z]+)\b)[\w.~+/=-]{8,}",
@@ -28,16 +29,22 @@ _SECRET_IN_TEXT = re.compile(
 )
 _MAY_HOLD_SECRET = re.compile(r"[=: ]")
 # These say where a secret is, or of what type, and not what it is.
-_POINTERS = ("type", "referenceName", "secretName", "variableName")
+_POINTERS = ("type", "referenceName", "secretName", "variableName", "continuationToken")
+# An activity may well be called "Get token".
+_BY_ACTIVITY_NAME = (("positions",), ("nodes",), ("loops",))
 
 
 def shown_values(resource: Resource) -> Iterator[tuple[JsonPath, str]]:
     """Each string, number and Boolean as text, with what is or looks like a secret taken out."""
-    # The rules here hide more than validation warns of, as a false alarm costs little. They never hide less.
-    warned = set(in_clear(resource.properties, ("properties",), ""))
-    for path, text in _values(resource.document, (), is_secret=False):
-        is_missed = (path in warned or (path[:-1] in warned and path[-1] != "type")) and HIDDEN not in text
-        yield path, without_literals(text) if is_missed else text
+    return _shown(resource.document, set(in_clear(resource.properties, ("properties",), "")))
+
+
+def without_secrets(value: Json) -> Json:
+    """Any JSON in its own shape, such as a document or a run, with the same taken out."""
+    for path, text in _shown(value, set(in_clear(value, (), ""))):
+        if HIDDEN in text and not isinstance(at(value, *path), bool):
+            value = replaced(value, path, text)
+    return value
 
 
 def redacted(text: str) -> str:
@@ -55,6 +62,13 @@ def without_literals(text: str) -> str:
     return " ".join([HIDDEN, *(read.source for read in reads if read.name)])
 
 
+def _shown(value: Json, warned: set[JsonPath]) -> Iterator[tuple[JsonPath, str]]:
+    """The rules here hide more than validation warns of, as a false alarm costs little. They never hide less."""
+    for path, text in _values(value, (), is_secret=False):
+        is_missed = (path in warned or (path[:-1] in warned and path[-1] != "type")) and HIDDEN not in text
+        yield path, without_literals(text) if is_missed else text
+
+
 def _values(value: Json, path: JsonPath, *, is_secret: bool) -> Iterator[tuple[JsonPath, str]]:
     if isinstance(value, list):
         for index, item in enumerate(value):
@@ -62,7 +76,8 @@ def _values(value: Json, path: JsonPath, *, is_secret: bool) -> Iterator[tuple[J
     elif isinstance(value, dict):
         secret_keys = _secret_keys(value)
         for key, child in value.items():
-            hides = is_secret or key in secret_keys or _is_secret_name(key)
+            is_activity = isinstance(child, dict) and path[-1:] in _BY_ACTIVITY_NAME
+            hides = is_secret or key in secret_keys or (_is_secret_name(key) and not is_activity)
             is_pointer = isinstance(child, str) and (key in _POINTERS or (key == "key" and "value" in value))
             yield from _values(child, (*path, key), is_secret=hides and not is_pointer)
     elif value is not None:

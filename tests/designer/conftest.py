@@ -15,7 +15,7 @@ def factory(tmp_path, settings):
 
 
 @pytest.fixture
-def api(factory):
+def api(factory, db):
     return Client(headers={"Authorization": "Bearer test-token", "Host": "localhost"})
 
 

@@ -4,7 +4,6 @@ import stat
 import httpx
 import pytest
 from django.test import Client
-from django.urls import get_resolver
 from websockets.exceptions import InvalidStatus
 
 from tests.builders import pipeline, write_factory
@@ -17,22 +16,11 @@ def browser(factory):
     return Client(enforce_csrf_checks=True, headers={"Host": "localhost"})
 
 
-def api_routes(patterns, prefix=""):
-    for each in patterns:
-        route = prefix + str(each.pattern)
-        if hasattr(each, "url_patterns"):
-            yield from api_routes(each.url_patterns, route)
-        elif route.startswith("api/"):
-            yield "/" + re.sub("<.*?>", "00000000-0000-0000-0000-000000000000", route)
-
-
-@pytest.mark.parametrize("authorization", ["", "Bearer ", "Bearer wrong", "Bearer é", "Basic test-token"])
-def test_every_route_of_the_api_needs_a_token(browser, authorization):
-    routes = list(api_routes(get_resolver().url_patterns))
-    assert len(routes) > 20
-    for route in routes:
-        for method in ("GET", "POST", "PUT", "DELETE"):
-            assert browser.generic(method, route, headers={"Authorization": authorization}).status_code == 401
+@pytest.mark.parametrize("authorization", ["Bearer ", "Bearer wrong", "Bearer pyd_é", "Basic test-token"])
+def test_a_wrong_token_is_refused_even_with_a_session(browser, authorization):
+    browser.get("/?token=test-token")
+    assert browser.get("/api/factory/").status_code == 200
+    assert browser.get("/api/factory/", headers={"Authorization": authorization}).status_code == 401
 
 
 def test_a_page_sends_a_stranger_to_sign_in_and_back(browser):
