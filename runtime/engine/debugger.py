@@ -124,7 +124,7 @@ class Debugger:
         if self._goal and self._goal.inside and self._goal.inside is child.container:
             self._goal = _Goal(child)
 
-    # It calls these only while `is_watching`, except `left`.
+    # It calls these only while `is_watching`.
 
     async def admit(self, walk: "Walk") -> None:
         """Hold a branch during a stop, and during a step in another, which must not lose its place."""

@@ -19,6 +19,7 @@ class Walk:
     """One passage through one graph."""
 
     has_ended = False
+    _has_failure = False
 
     def __init__(self, run: "Run", graph: Graph, frame: Frame, container: "Context | None") -> None:
         self.run = run
@@ -40,9 +41,10 @@ class Walk:
                 await self.run.pace()
         finally:
             self.has_ended = True
-            self.run.steering.debugger.left(self)
+            if (debugger := self.run.steering.debugger).is_watching:
+                debugger.left(self)
         first: Result | None = None
-        for result in self._judged():
+        for result in self._judged() if self._has_failure else ():
             if result.outcome == "Failed" and (not first or result.ended_before(first)):
                 first = result
         return first
@@ -63,14 +65,15 @@ class Walk:
             for other in ready[1:]:
                 self._branches.create_task(self._follow([other]))
             step = ready[0]
-            if reason := self._unmet(step):
+            if step.needs and (reason := self._unmet(step)):
                 result = self._pass_over(step, "Skipped", reason)
             elif step.node.inactive:
                 result = self._pass_over(step, "Inactive", None)
             else:
                 result = await run_activity(self, step)
             self._results[step] = self.frame.results[step.key] = result
-            ready = [dependant for dependant in step.dependants if self._arrive(dependant)]
+            self._has_failure |= result.outcome == "Failed"
+            ready = step.dependants and [each for each in step.dependants if self._arrive(each)]
             if run.must_rest():
                 await run.pace()
 

@@ -159,7 +159,7 @@ class ActivityRecord:
 
     @property
     def indexes(self) -> list[int]:
-        return [int(index) for index in self.iterations.split(".") if index]
+        return list(map(int, self.iterations.split("."))) if self.iterations else []
 
     def to_json(self, pipeline_name: str, *, truncated: bool = False) -> ActivityRun:
         return {
@@ -175,7 +175,7 @@ class ActivityRecord:
             "durationInMs": (self.end - self.start) // 1_000_000 if self.end else None,
             "input": orjson.loads(self.input or b"null"),
             "output": orjson.loads(self.output or b"null"),
-            "error": orjson.loads(self.error or b"null"),
+            "error": orjson.loads(self.error) if self.error else None,
             "retryAttempt": self.retry_attempt,
             "iterationHash": self.iterations,
             "iterations": self.indexes,

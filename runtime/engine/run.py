@@ -154,7 +154,8 @@ class Run:
 
     async def _finish(self, walk: Walk) -> None:
         await asyncio.wait([self._walk])
-        self.steering.debugger.left(walk)  # It may have been cancelled before it began.
+        if self.steering.debugger.is_watching:
+            self.steering.debugger.left(walk)  # It may have been cancelled before it began.
         self.record.status, self.record.message = self._stop or self._outcome()
         self.record.end, self.record.paused = self.engine.now(), False
         self._save()

@@ -9,7 +9,7 @@ from runtime.documents.snapshot import Snapshot
 from runtime.engine.arguments import Arguments
 from runtime.engine.records import InvokedBy, RunRecord
 from runtime.expressions import JsonObject, format_timestamp
-from runtime.expressions.scope import random_guid
+from runtime.expressions.scope import CHANCE, random_guid
 
 if TYPE_CHECKING:
     from runtime.engine.context import Context
@@ -34,7 +34,7 @@ OF_ONE_RUN = ("RunId", "TriggerId", "TriggerTime", "TriggeredByPipelineRunId")
 """Those in which a rerun differs from its original."""
 
 
-def invoker(caller: "Context | None", chance: Random) -> InvokedBy:
+def invoker(caller: "Context | None", chance: Random = CHANCE) -> InvokedBy:
     return {
         "id": caller.record.id if caller else random_guid(chance).hex,
         "name": caller.step.name if caller else "Manual",

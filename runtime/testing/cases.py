@@ -3,14 +3,25 @@
 from datetime import UTC, datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
 from pydantic.alias_generators import to_camel
 
+from runtime.access.errors import ActivityError
 from runtime.documents.declarations import fault_sentences
 from runtime.documents.settings import Environment
 from runtime.documents.text import DocumentError
 from runtime.engine.records import ActivityStatus
 from runtime.engine.steering import Pin
+from runtime.engine.values import encode
 from runtime.expressions import Json, JsonObject
 
 
@@ -44,12 +55,12 @@ class ExpectedActivity(_Part):
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
         if self.count is None and not self.model_fields_set - {"count"}:
-            raise ValueError("it expects nothing. Give it a status, an input, an output, an error or a count")
+            raise ValueError("expects nothing. Give it a status, an input, an output, an error or a count")
         is_absent = self.status == "NotRun" or (
             self.count == 0 and self.status not in ("Skipped", "Inactive")
         )
         if is_absent and (self.model_fields_set - {"status", "count"} or self.status not in (None, "NotRun")):
-            raise ValueError("an activity that does not run has nothing else to check")
+            raise ValueError("is not to run, so there is nothing else to check")
         return self
 
 
@@ -69,6 +80,15 @@ class Expected(_Part):
     datasets: list[ExpectedRows] = []
 
 
+# A plain union would report a fault once for each of its members.
+def _text_or_copy(value: Json) -> str | CopyOf:
+    return value if isinstance(value, str) else CopyOf.model_validate(value)
+
+
+def _listed(value: Json) -> Json:
+    return value if isinstance(value, list) else [value]
+
+
 class Case(_Part):
     pipeline: str
     description: str = ""
@@ -81,14 +101,17 @@ class Case(_Part):
     timeout_in_seconds: float = Field(default=30, gt=0, le=86400)
     """Of real time."""
     environment: Environment = Environment()
-    files: dict[str, str | CopyOf] = {}
+    files: dict[str, Annotated[str | CopyOf, PlainValidator(_text_or_copy)]] = {}
     sql: dict[str, str] = {}
-    pins: dict[str, WrittenPin | Annotated[list[WrittenPin], Field(min_length=1)]] = {}
+    pins: dict[str, Annotated[list[WrittenPin], Field(min_length=1), BeforeValidator(_listed)]] = {}
     expect: Expected = Expected()
 
     @classmethod
     def read(cls, document: JsonObject) -> "Case":
         try:
+            encode(document, "The test")
             return cls.model_validate(document)
+        except ActivityError as error:
+            raise DocumentError(str(error)) from None
         except ValidationError as error:
             raise DocumentError(fault_sentences(error)) from None

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import orjson
@@ -55,8 +56,12 @@ def of_activity(text: str, expected: ExpectedActivity, found: list[Lineage]) -> 
 def of_files(expected: Expected, root: Path, secrets: Secrets) -> Iterator[str]:
     for name, text in expected.files.items():
         path = data_path(root, name)
-        found = path.read_text("utf-8-sig", "replace") if path.is_file() and not path.is_symlink() else None
-        if text is None and path.exists():
+        exists, found = False, None
+        with suppress(OSError):
+            exists = path.exists()
+            if path.resolve().is_relative_to(root):
+                found = path.read_text("utf-8-sig", "replace")
+        if text is None and exists:
             yield f'"{name}" exists.'
         elif text is not None and found is None:
             yield f'There is no file "{name}".'

@@ -20,7 +20,7 @@ class CasePins(Steering):
         by_path: dict[ActivityPath, Iterator[Pin]] = {}
         for text, written in case.pins.items():
             path = ActivityPath.parse(text, launch.pipeline, launch.snapshot)
-            pins = [each.to_pin() for each in (written if isinstance(written, list) else [written])]
+            pins = [each.to_pin() for each in written]
             by_path[path] = itertools.chain(pins, itertools.repeat(pins[-1]))
         return cls(by_path=by_path)
 

@@ -78,7 +78,7 @@ def _lies_in_data(entry: Json) -> bool:
 
 
 def _copy_fixture(folder: Folder, name: str, target: Path) -> None:
-    source = folder.path(name)
+    source = folder.path(name) if _is_inside(name) else folder.root
     if not any(source.is_relative_to(folder.root / each) for each in ("data", OWN_FOLDERS[TEST])):
         raise DocumentError(f'"{name}" must lie in data/ or in {OWN_FOLDERS[TEST]}/.')
     if source.is_dir():

@@ -179,6 +179,10 @@ def test_each_difference_is_named(case):
         ({"expect": {"activities": {"Call": {"count": 0, "output": 1}}}}, "nothing else to check"),
         ({"expect": {"activities": {"Each[1]": {"status": "NotRun"}}}}, "one number for each loop"),
         ({"clock": "9999-12-31T23:59:59Z"}, "clock"),
+        ({"pins": {"Call": 1}}, "pins.Call[0] must be an Object"),
+        ({"pins": {"Call": {"output": 2**70}}}, "cannot be written as JSON"),
+        ({"files": {"data/x": {"form": ""}}}, "files.data/x.form is not a known key"),
+        ({"files": {"data/x": {"from": "data/\0"}}}, "must lie in data/"),
         ({"parameters": {"n": 1}}, 'no parameter "n"'),
         ({"files": {"data/../../x": ""}}, "must lie in data/"),
         ({"files": {"data/x": {"from": "pipeline/P.json"}}}, "must lie in data/"),
@@ -368,3 +372,15 @@ def test_the_pauses_of_a_rest_sink_are_virtual(case, server):
         expect={"variables": {"v": "01"}},
     ).check()
     assert len(server.requests) == 2
+
+
+def test_an_expected_file_is_never_read_through_a_link(case, tmp_path):
+    write_files(tmp_path, {"data/real/a.txt": "real", ".pipeyard/tests/given/b.txt": ""})
+    (tmp_path / ".pipeyard/tests/given/link").symlink_to(tmp_path / "data/real")
+    names = ["data/in/link/a.txt", f"data/{'long' * 100}"]
+    verdict = case(
+        pipeline("P", [wait("Nothing")]),
+        files={"data/in": {"from": ".pipeyard/tests/given"}},
+        expect={"files": dict.fromkeys(names, "real")},
+    )
+    assert verdict.failures == [f'There is no file "{name}".' for name in names]
