@@ -15,7 +15,6 @@ from runtime.authoring import catalog, organizing, renaming, validation
 from runtime.authoring.environments import initial_environment
 from runtime.authoring.locations import with_location_of
 from runtime.authoring.problems import Problem
-from runtime.documents.folder import Reading
 from runtime.documents.lenient import text_at
 from runtime.documents.resources import KINDS, OWN_FOLDERS, Resource
 from runtime.documents.settings import DEFAULT_ENVIRONMENT
@@ -147,10 +146,7 @@ def require(kind: str, name: str) -> Resource:
 
 
 def resources() -> Snapshot:
-    """Without an environment, so that the studio still opens, and can repair it, when one is wrong."""
-    reading = Reading(current_factory().folder)
-    reading.scan(*KINDS)
-    return reading.so_far()
+    return current_factory().folder.resources()
 
 
 def _check_kind(kind: str) -> None:

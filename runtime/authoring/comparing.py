@@ -16,6 +16,7 @@ from runtime.documents.lenient import at, format_path, list_at, object_at
 from runtime.documents.pipelines import Node, top_level, walk
 from runtime.documents.resources import Resource
 from runtime.expressions import Json, JsonObject, JsonPath, is_dynamic, text_of
+from runtime.expressions.values import identity
 
 _ABSENT = object()
 
@@ -96,7 +97,7 @@ def successors_of(old: list[Node], new: list[Node]) -> dict[Node, Node]:
     found = {node: left.pop() for node in old if (left := namesakes[node.name.lower(), node.type.lower()])}
 
     def likeness(node: Node, parent: Node | None) -> tuple[object, ...]:
-        return parent, _canonical(_own(node) | {"name": ""}), tuple(node.dependencies)
+        return parent, identity(_own(node) | {"name": ""}), tuple(node.dependencies)
 
     lookalikes = {likeness(node, node.parent): node for left in namesakes.values() for node in left}
     for node in old:
@@ -256,17 +257,13 @@ def _differences(before: Json, after: Json, path: JsonPath) -> Iterator[tuple[Js
             yield from _differences(before.get(key, _ABSENT), after.get(key, _ABSENT), (*path, *step))
     elif isinstance(before, list) and isinstance(after, list):
         # Aligned, so that an item put in at the top does not make all the others look changed.
-        matcher = SequenceMatcher(None, [*map(_canonical, before)], [*map(_canonical, after)])
+        matcher = SequenceMatcher(None, [*map(identity, before)], [*map(identity, after)])
         for tag, start, end, new_start, new_end in matcher.get_opcodes():
             pairs = itertools.zip_longest(before[start:end], after[new_start:new_end], fillvalue=_ABSENT)
             for offset, (old, new) in enumerate(() if tag == "equal" else pairs):
                 yield from _differences(old, new, (*path, (start if new is _ABSENT else new_start) + offset))
     elif type(before) is not type(after) or before != after:
         yield path, before, after
-
-
-def _canonical(value: Json) -> str:
-    return json.dumps(value, sort_keys=True)
 
 
 def _shown(value: Json) -> str | None:

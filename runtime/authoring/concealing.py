@@ -7,29 +7,18 @@ from dataclasses import dataclass
 
 from runtime.access.secret_store import SecretStore
 from runtime.authoring.catalog import describe_resource, family_of
+from runtime.authoring.credentials import holds_credential
 from runtime.data.opening import service_types, stand_in_definition
 from runtime.documents.lenient import at, object_at, replaced, text_at
 from runtime.documents.resources import Resource
 from runtime.documents.text import DocumentError
 from runtime.expressions import ExpressionError, Json, JsonObject, Template, is_dynamic
 
-# A key such as Password, AccountKey or sig with a value that is no expression, or a URL's user:password@.
-_CREDENTIAL = re.compile(
-    r"(?:pass\w*|pwd|key|secret|token|sig|signature|credentials?)\s*=\s*(?!@\{[^{}]*\}\s*(?:[;&]|$))[^;&\s]"
-    r"|://[^/:]*:(?!@\{).+@",
-    re.IGNORECASE,
-)
-
-
 _NEW_VAULT = {
     "type": "AzureKeyVault",
     "description": "Pipeyard answers for this vault from its secret store. Set baseUrl before you deploy.",
     "typeProperties": {"baseUrl": "https://your-vault.vault.azure.net/"},
 }
-
-
-def holds_credential(text: str) -> bool:
-    return bool(_CREDENTIAL.search(text))
 
 
 def choose_vault(services: list[Resource]) -> tuple[str, JsonObject | None]:
@@ -65,13 +54,13 @@ class Concealer:
         """What a credential's field may hold for the text. A secret that it names already gets the new value."""
         is_composite = path[-1:] == ["connectionString"]
         if reads_parameters(text):
-            if _CREDENTIAL.search(text):
+            if holds_credential(text):
                 raise DocumentError(
                     "This holds both an expression and a credential, so it can go neither in the file nor in "
                     "the secret store. Put the credential in a field of its own, or in a parameter."
                 )
             return {"value": text, "type": "Expression"}
-        if not text or (is_composite and "=" in text and not _CREDENTIAL.search(text)):
+        if not text or (is_composite and "=" in text and not holds_credential(text)):
             return text or None
         if (name := text_at(current, "secretName")) and not is_dynamic(name):
             self.store.set(name, text)
@@ -81,7 +70,7 @@ class Concealer:
         return self.refer(name)
 
     def stand_in(self, service: Resource, text: str) -> Json:
-        if not _CREDENTIAL.search(text):
+        if not holds_credential(text):
             return text.strip() or None
         # A type that is not known here can only be stood in for by a database's URL.
         definition = stand_in_definition(text.strip(), service.properties, family_of(service) or "database")
@@ -93,7 +82,7 @@ class Concealer:
             for key, value in object_at(definition, "typeProperties").items()
             if ("typeProperties", key) not in secret
         ]
-        if not secret or _CREDENTIAL.search(" ".join(map(str, others))):
+        if not secret or holds_credential(" ".join(map(str, others))):
             raise DocumentError(
                 "This holds a credential, which would be saved in plain text. Leave it out, or write the "
                 "stand-in as a linked service whose credential refers to a secret."

@@ -8,12 +8,11 @@ from runtime.authoring.arm.writing import ArmExport, write_template
 from runtime.documents import text
 from runtime.documents.folder import Folder, Reading
 from runtime.documents.lenient import object_at, replaced
-from runtime.documents.places import expressions_of
+from runtime.documents.places import reads_of
 from runtime.documents.resources import KINDS, LAYOUT, Resource
 from runtime.documents.settings import SETTINGS_FILE
 from runtime.documents.snapshot import Snapshot, closure
 from runtime.documents.text import DocumentError
-from runtime.expressions import ExpressionError, compile_expression
 
 
 def export_files(folder: Folder, pipeline: str | None = None, references: bool = False) -> dict[str, bytes]:
@@ -34,9 +33,7 @@ def export_files(folder: Folder, pipeline: str | None = None, references: bool =
 
 
 def export_arm(folder: Folder, pipeline: str | None = None, references: bool = True) -> ArmExport:
-    reading = Reading(folder)
-    reading.scan(*KINDS)
-    snapshot = whole = reading.so_far()
+    snapshot = whole = folder.resources()
     if pipeline is not None:
         files = export_files(folder, pipeline, references)
         chosen = [
@@ -47,7 +44,7 @@ def export_arm(folder: Folder, pipeline: str | None = None, references: bool = T
         snapshot = Snapshot(whole.root, {each.key: each for each in chosen})
     if not snapshot.resources:
         raise DocumentError(f"{folder.root} has no resources to export.")
-    return write_template(snapshot, whole.name)
+    return write_template(snapshot, whole)
 
 
 def zip_of(files: dict[str, bytes]) -> bytes:
@@ -94,7 +91,8 @@ def _read_whole(folder: Folder, file: str) -> bytes | None:
 
 def _global_parameters(factories: list[Resource], readers: list[Resource]) -> dict[str, bytes]:
     """The factory's file with only those that are read. A name that is computed may be any of them."""
-    read = {name for reader in readers for name in _global_reads(reader)}
+    reads = (each for reader in readers for _, each in reads_of(reader))
+    read = {each.name and each.name.lower() for each in reads if each.kind == "globalParameter"}
     files = {}
     for factory in factories:
         declared = object_at(factory.properties, "globalParameters")
@@ -102,14 +100,3 @@ def _global_parameters(factories: list[Resource], readers: list[Resource]) -> di
             document = replaced(factory.document, ("properties", "globalParameters"), needed)
             files[factory.file] = text.rewrite(factory.content, document)
     return files
-
-
-def _global_reads(resource: Resource) -> set[str | None]:
-    names = set()
-    for _, source in expressions_of(resource):
-        try:
-            reads = compile_expression(source).reads
-        except ExpressionError:
-            continue
-        names |= {read.name and read.name.lower() for read in reads if read.kind == "globalParameter"}
-    return names

@@ -1,6 +1,5 @@
 """Pasting activities into a pipeline, with the parameters and variables that they need."""
 
-import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
@@ -8,22 +7,22 @@ from dataclasses import dataclass
 from itertools import count
 
 from runtime.authoring.catalog import ActivityType, Catalog
+from runtime.authoring.renaming import renamed_reads
+from runtime.authoring.roles import VARIABLE_FIELD, appends, variable_written_by
+from runtime.authoring.usages import fields_naming
 from runtime.documents.lenient import at, list_at, object_at, replaced, text_at
 from runtime.documents.names import MAX_ACTIVITY_NAME
-from runtime.documents.parameters import declared_type
+from runtime.documents.parameters import declared_type, is_secure
 from runtime.documents.pipelines import Node, top_level, walk
-from runtime.documents.places import expressions_of
+from runtime.documents.places import reads_of
 from runtime.documents.resources import Resource
 from runtime.documents.text import DocumentError
 from runtime.expressions import (
-    ExpressionError,
     Json,
     JsonObject,
     JsonPath,
     Read,
-    compile_expression,
     is_dynamic,
-    rename_reads,
 )
 
 _TYPES_OF_VALUES: dict[type, str] = {bool: "Boolean", int: "Integer", list: "Array"}
@@ -71,14 +70,14 @@ def _destination(
     for node in walk(top_level(pipeline)):
         if node.name == container:
             written = [("typeProperties", *each) for each in node.branches]
-            if branch in written + _paths_of("activities", node, types):
+            if branch in written + _declared_branches(node, types):
                 return (*node.path, *branch), [node, *node.containers()]
     raise DocumentError(f'The pipeline "{pipeline.name}" has no container "{container}" with such a branch.')
 
 
-def _paths_of(widget: str, node: Node, types: dict[str, ActivityType]) -> list[JsonPath]:
-    declaration = types.get(node.type.lower())
-    return [tuple(each.path) for each in declaration.fields if each.widget == widget] if declaration else []
+def _declared_branches(node: Node, types: dict[str, ActivityType]) -> list[JsonPath]:
+    fields = declaration.fields if (declaration := types.get(node.type.lower())) else []
+    return [tuple(each.path) for each in fields if each.widget == "activities"]
 
 
 class _Copy:
@@ -127,7 +126,7 @@ class _Copy:
             if key not in here:
                 if declaration:
                     missing[name] = declaration
-            elif key in brought and declared_type(declaration) != declared_type(here[key]):
+            elif key in brought and _type_of(declaration) != _type_of(here[key]):
                 new = _reserve(name, reserved)
                 self._rename(kind, name, new)
                 missing[new] = declaration
@@ -146,41 +145,30 @@ class _Copy:
         for read in sorted(self._reads(kind), key=lambda each: not each.optional):
             if read.name:
                 yield read.name, None if read.optional else {"type": "String"}
-        for node, path in self._variable_fields() if kind == "variable" else ():
-            # What is appended has a plain expression field. What is set has one of the variable's own type.
-            appends = bool(_paths_of("expression", node, self.types))
-            value = [] if appends else node.properties.get("value")
-            yield text_at(node.definition, *path), {"type": _TYPES_OF_VALUES.get(type(value), "String")}
-
-    def _variable_fields(self) -> Iterator[tuple[Node, JsonPath]]:
-        for node in self.nodes:
-            returns = str(node.properties.get("setSystemVariable")).lower() == "true"
-            for path in _paths_of("variable", node, self.types):
-                if (name := text_at(node.definition, *path)) and not is_dynamic(name) and not returns:
-                    yield node, path
+        writers = filter(variable_written_by, self.nodes if kind == "variable" else ())
+        for node in sorted(writers, key=lambda each: _type_written_by(each) != "String"):
+            if not is_dynamic(name := text_at(node.definition, *VARIABLE_FIELD)):
+                yield name, {"type": _type_written_by(node)}
 
     def _reads(self, kind: str) -> Iterator[Read]:
-        for _path, source in expressions_of(self.resource):
-            # What does not compile is pasted as it is, and validation reports it.
-            with contextlib.suppress(ExpressionError):
-                yield from (read for read in compile_expression(source).reads if read.kind == kind)
+        return (read for _, read in reads_of(self.resource) if read.kind == kind)
 
     def _names_read(self, kind: str) -> set[str]:
         return {read.name.lower() for read in self._reads(kind) if read.name}
 
     def _rename(self, kind: str, old: str, new: str) -> None:
-        document = self.resource.document
-        for path, source in list(expressions_of(self.resource)):
-            at(document, *path[:-1])[path[-1]] = rename_reads(source, kind, old, new)
-        for path in self._fields_naming(kind):
-            if text_at(document, *path).lower() == old.lower():
-                at(document, *path[:-1])[path[-1]] = new
+        fields = ((path, new) for path in fields_naming(self.resource, kind, old))
+        for path, text in [*renamed_reads(self.resource, kind, old, new), *fields]:
+            at(self.resource.document, *path[:-1])[path[-1]] = text
 
-    def _fields_naming(self, kind: str) -> list[JsonPath]:
-        if kind == "activity":
-            edges = ((node, index) for node in self.nodes for index in range(len(node.dependencies)))
-            return [(*node.path, "dependsOn", index, "activity") for node, index in edges]
-        return [(*node.path, *path) for node, path in self._variable_fields()] if kind == "variable" else []
+
+def _type_of(declaration: Json) -> tuple[str | None, bool]:
+    """A secure parameter that became a plain one would show in every run."""
+    return declared_type(declaration), is_secure(declaration)
+
+
+def _type_written_by(node: Node) -> str:
+    return "Array" if appends(node) else _TYPES_OF_VALUES.get(type(node.properties.get("value")), "String")
 
 
 def _reserve(name: str, reserved: set[str]) -> str:

@@ -2,25 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
-from runtime.authoring.checks.passwords import in_clear
-from runtime.documents.lenient import at, replaced, text_at
+from runtime.authoring.credentials import LIKELY_CREDENTIAL, in_clear, may_name_credential, name_beside
+from runtime.documents.lenient import at, replaced
 from runtime.documents.parameters import is_secure
 from runtime.documents.resources import Resource
 from runtime.expressions import ExpressionError, Json, JsonPath, compile_expression, is_dynamic, text_of
 
 HIDDEN = "•••"
 
-_SECRET_WORD = (
-    r"(?:pass(?:word|wd|phrase|code)|pwd|secret|token|credentials?|authorization|pfx|signature|cookie"
-    r"|(?:account|access|api|app|auth|client|encryption|functions?|host|master|primary|principal|private"
-    r"|secret|shared|storage|subscription)[-_ ]?key(?:content)?)"
-)
-_SECRET_NAME = re.compile(rf"(?:{_SECRET_WORD}|sas(?:uri|url)?|^key|^pass|mwsauth)[-_]?(?:value|\d+)?$", re.I)
 # The value after such a name in a connection string, a URL, JSON or SQL; a URL's password; a header's token.
 _SECRET_IN_TEXT = re.compile(
-    rf"""((?:{_SECRET_WORD}\\?["']*\s*[=:]|(?:{_SECRET_WORD}|securestring)\\?",\s*\\?"value\\?"\s*:"""
+    rf"""((?:{LIKELY_CREDENTIAL}\\?["']*\s*[=:]|(?:{LIKELY_CREDENTIAL}|securestring)\\?",\s*\\?"value\\?"\s*:"""
     r"""|[?&;](?:sig|code|key|pass)=|identified by|--password)\s*)"""
     r"""(?:'\s*,\s*'[^']*'|(?!'\s*,|@\{)(?:N?'+[^']*'*|\\?"[^"]*"?|\{[^}]*\}?|[^;&\n]+))"""
     r"|(://[^/:@\s]*:)[^/\s]+(?=@)"
@@ -36,12 +29,12 @@ _BY_ACTIVITY_NAME = (("positions",), ("nodes",), ("loops",))
 
 def shown_values(resource: Resource) -> Iterator[tuple[JsonPath, str]]:
     """Each string, number and Boolean as text, with what is or looks like a secret taken out."""
-    return _shown(resource.document, set(in_clear(resource.properties, ("properties",), "")))
+    return _shown(resource.document, set(in_clear(resource.properties, ("properties",))))
 
 
 def without_secrets(value: Json) -> Json:
     """Any JSON in its own shape, such as a document or a run, with the same taken out."""
-    for path, text in _shown(value, set(in_clear(value, (), ""))):
+    for path, text in _shown(value, set(in_clear(value))):
         if HIDDEN in text and not isinstance(at(value, *path), bool):
             value = replaced(value, path, text)
     return value
@@ -77,16 +70,11 @@ def _values(value: Json, path: JsonPath, *, is_secret: bool) -> Iterator[tuple[J
         secret_keys = _secret_keys(value)
         for key, child in value.items():
             is_activity = isinstance(child, dict) and path[-1:] in _BY_ACTIVITY_NAME
-            hides = is_secret or key in secret_keys or (_is_secret_name(key) and not is_activity)
+            hides = is_secret or key in secret_keys or (may_name_credential(key) and not is_activity)
             is_pointer = isinstance(child, str) and (key in _POINTERS or (key == "key" and "value" in value))
             yield from _values(child, (*path, key), is_secret=hides and not is_pointer)
     elif value is not None:
         yield path, without_literals(text_of(value)) if is_secret else redacted(text_of(value))
-
-
-@lru_cache(maxsize=4096)
-def _is_secret_name(name: str) -> bool:
-    return _SECRET_NAME.search(name) is not None
 
 
 def _secret_keys(holder: dict[str, Json]) -> tuple[str, ...]:
@@ -95,7 +83,4 @@ def _secret_keys(holder: dict[str, Json]) -> tuple[str, ...]:
         return "value", "defaultValue"
     if "policy" in holder and str(at(holder, "policy", "secureInput")).lower() == "true":
         return ("typeProperties",)
-    is_named_so = "value" in holder and any(
-        _is_secret_name(text_at(holder, key)) for key in ("name", "variableName", "key")
-    )
-    return ("value",) if is_named_so else ()
+    return ("value",) if may_name_credential(name_beside(holder)) else ()

@@ -7,14 +7,13 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from runtime.authoring.refactoring import following
-from runtime.authoring.usages import usages
+from runtime.authoring.usages import argument_places, fields_naming, kind_of_read, usages
 from runtime.documents import names, text
 from runtime.documents.changes import Change, NameTakenError
 from runtime.documents.folder import Folder, Reading
 from runtime.documents.lenient import at, object_at, text_at
 from runtime.documents.pipelines import top_level, walk
 from runtime.documents.places import expressions_of
-from runtime.documents.references import Reference
 from runtime.documents.resources import ENVIRONMENT, KINDS, LAYOUT, Resource, label
 from runtime.documents.snapshot import MissingResourceError, Snapshot
 from runtime.documents.text import DocumentError
@@ -41,6 +40,13 @@ def rename(
         raise DocumentError(f"Name the pipeline that the {kind} is in.")
     owner = renaming.reading.get(inside_kind, inside) or renaming.snapshot.require(inside_kind, inside)
     return renaming.activity(owner) if kind == "activity" else renaming.declared(owner)
+
+
+def renamed_reads(owner: Resource, kind: str, old: str, new: str) -> Iterator[tuple[JsonPath, str]]:
+    """Each expression that the new name changes, as it becomes."""
+    for path, source in expressions_of(owner):
+        if (renamed := rename_reads(source, kind_of_read(owner, kind), old, new)) != source:
+            yield path, renamed
 
 
 class _Renaming:
@@ -99,10 +105,9 @@ class _Renaming:
         self._set(pipeline, (*renamed.path, "name"))
         # Where two share the name, whatever may mean the other one is left alone.
         others_lists = {node.path[:-1] for node in namesakes if node is not renamed}
-        for node in nodes:
-            for index, dependency in enumerate(node.dependencies):
-                if self._is_old(dependency.activity) and node.path[:-1] not in others_lists:
-                    self._set(pipeline, (*node.path, "dependsOn", index, "activity"))
+        for path in fields_naming(pipeline, self.kind, self.old):
+            if path[:-4] not in others_lists:
+                self._set(pipeline, path)
         if not others_lists:
             self._rename_reads(pipeline)
             if layout := self.reading.get(LAYOUT, pipeline.name):
@@ -128,13 +133,10 @@ class _Renaming:
         self._rename_key(owner, section)
         self._rename_reads(owner)
         self._follow_in_tests(owner)
-        if self.kind == "parameter":
-            for caller, path in [*self._arguments_for(owner), *self._data_flow_arguments_for(owner)]:
-                self._rename_key(caller, path)
-        else:
-            for _, path in usages(self.reading.so_far(), self.kind, self.old, owner):
-                if self._is_old(text_at(owner.document, *path)):
-                    self._set(owner, path)
+        for path in fields_naming(owner, self.kind, self.old):
+            self._set(owner, path)
+        for caller, path in argument_places(self.snapshot, owner) if self.kind == "parameter" else ():
+            self._rename_key(caller, path)
         return self._changes()
 
     def global_parameter(self) -> list[Change]:
@@ -173,32 +175,6 @@ class _Renaming:
             for path in following.keys_naming(test, self.kind, owner):
                 self._rename_key(test, path)
 
-    def _references_to(self, used: Resource) -> list[tuple[Resource, Reference]]:
-        return [
-            (user, reference)
-            for user in self.snapshot.resources.values()
-            for reference in user.references
-            if (reference.kind, reference.name.lower()) == used.key
-        ]
-
-    def _arguments_for(self, used: Resource) -> Iterator[tuple[Resource, JsonPath]]:
-        for caller, reference in self._references_to(used):
-            if reference.arguments(caller.document):
-                yield caller, reference.arguments_path
-
-    def _data_flow_arguments_for(self, used: Resource) -> Iterator[tuple[Resource, JsonPath]]:
-        """Whoever runs a data flow passes them, under the name of the source or sink that has the reference."""
-        for flow, reference in self._references_to(used):
-            if flow.kind == "dataflow":
-                *holder, role = reference.place
-                stream = text_at(flow.document, *holder, "name")
-                keys = (
-                    ("datasetParameters", stream)
-                    if role == "dataset"
-                    else ("linkedServiceParameters", stream, role)
-                )
-                yield from ((caller, (*call.place, *keys)) for caller, call in self._references_to(flow))
-
     def _draft(self, resource: Resource) -> JsonObject:
         if resource not in self._drafts:
             self._drafts[resource] = deepcopy(resource.document)
@@ -208,11 +184,8 @@ class _Renaming:
         at(self._draft(resource), *path[:-1])[path[-1]] = self.new if value is None else value
 
     def _rename_reads(self, owner: Resource) -> None:
-        # Other resources read their parameters as dataset().name and linkedService().name.
-        kind = owner.kind if self.kind == "parameter" and owner.kind != "pipeline" else self.kind
-        for path, source in expressions_of(owner):
-            if (renamed := rename_reads(source, kind, self.old, self.new)) != source:
-                self._set(owner, path, renamed)
+        for path, renamed in renamed_reads(owner, self.kind, self.old, self.new):
+            self._set(owner, path, renamed)
 
     def _rename_key(self, resource: Resource, path: JsonPath) -> None:
         entries = object_at(self._draft(resource), *path)

@@ -251,7 +251,7 @@ class _Reader:
         self.bundle.notes += deployment.notes
         if foreign := deployment.foreign_types:
             listed = ", ".join(sorted(each for each in foreign if each.rpartition("/")[0] not in foreign))
-            self.bundle.notes.append(f"Left out, as they are no part of a factory: {listed}.")
+            self.bundle.notes.append(f"Left out, as Pipeyard has no file for such a resource: {listed}.")
         for deployed in deployment.resources:
             resource = self._add_deployed(deployed)
             if deployed.lacks:
@@ -262,6 +262,25 @@ class _Reader:
         for name, deployed in deployment.connections.items():
             if ("linkedService", name) not in defined:
                 self.bundle.unconfigured[self._add_deployed(deployed).key] = []
+        self._judge_stand_ins(deployment)
+
+    def _judge_stand_ins(self, deployment: Deployment) -> None:
+        """A name may be made up while it is only a label. It may not, where it could miss the resource meant."""
+        for owner, reference, missing in deployment.guesses:
+            if self.factory:
+                self.factory.scan(reference.kind)
+            present = [*self.bundle.resources, *(self.factory.found.values() if self.factory else ())]
+            names = {each.name.lower() for each in present if each.kind == reference.kind}
+            if reference.name.lower() not in names and names - {text_at(owner.document, "name").lower()}:
+                for question in missing:
+                    self.inputs.ask(replace(question, required=True))
+        if optional := sorted(
+            each for each in deployment.made_up if not self.inputs.questions[each].required
+        ):
+            listed = ", ".join(f'"{each}"' for each in optional)
+            self.bundle.notes.append(
+                f"Names are made up where they use {listed}. Give a value to choose them."
+            )
 
     def _add_deployed(self, deployed: Deployed) -> Resource:
         name = text_at(deployed.document, "name")

@@ -1,17 +1,15 @@
 """The places that name a resource, or something inside one."""
 
-import contextlib
 from collections.abc import Iterable, Iterator
 
-from runtime.authoring.catalog import catalog
-from runtime.documents.lenient import object_at, text_at
+from runtime.authoring.roles import VARIABLE_FIELD, variable_written_by
+from runtime.documents.lenient import list_at, object_at, text_at
 from runtime.documents.pipelines import top_level, walk
-from runtime.documents.places import expressions_of
-from runtime.documents.references import Reference
+from runtime.documents.places import reads_of
 from runtime.documents.resources import KINDS, Resource, per_resource
 from runtime.documents.snapshot import Snapshot
 from runtime.documents.text import DocumentError
-from runtime.expressions import ExpressionError, JsonPath, compile_expression
+from runtime.expressions import JsonPath
 
 Usage = tuple[Resource, JsonPath]
 
@@ -28,7 +26,7 @@ def usages(
     """`kind` is a resource's, "globalParameter", or that of an "activity", "parameter" or "variable" of `owner`."""
     name = name.lower()
     if kind in KINDS:
-        yield from ((user, found.path) for user, found in _references(snapshot, (kind, name)))
+        yield from ((user, found.path) for user, found in snapshot.references_to(kind, name))
     elif kind == "globalParameter":
         for resource in snapshot.resources.values():
             yield from _reading(resource, kind, name)
@@ -37,52 +35,53 @@ def usages(
     elif owner is None:
         raise DocumentError(f"Name the resource that the {kind} is in.")
     else:
-        # Other resources read their parameters as dataset().name and linkedService().name.
-        yield from _reading(owner, kind if owner.kind == "pipeline" else owner.kind, name)
-        naming = {"activity": _depending, "variable": _setting}.get(kind)
-        yield from naming(owner, name) if naming else _passing(snapshot, owner, name)
+        yield from _reading(owner, kind_of_read(owner, kind), name)
+        yield from ((owner, path) for path in fields_naming(owner, kind, name))
+        for caller, place in argument_places(snapshot, owner) if kind == "parameter" else ():
+            passed = object_at(caller.document, *place)
+            yield from ((caller, (*place, key)) for key in passed if key.lower() == name)
     if section := _SECTION_IN_ENVIRONMENTS.get(kind):
         for environment in environments:
             keys = object_at(environment.document, section)
             yield from ((environment, (section, key)) for key in keys if key.lower() == name)
 
 
-def _references(snapshot: Snapshot, key: tuple[str, str]) -> Iterator[tuple[Resource, Reference]]:
-    for user in snapshot.resources.values():
-        yield from ((user, found) for found in user.references if (found.kind, found.name.lower()) == key)
+def kind_of_read(owner: Resource, kind: str) -> str:
+    """Other resources than pipelines read their parameters as dataset().name and linkedService().name."""
+    return owner.kind if kind == "parameter" and owner.kind != "pipeline" else kind
+
+
+def fields_naming(pipeline: Resource, kind: str, name: str) -> Iterator[JsonPath]:
+    """Where an activity is depended on, or a variable is written."""
+    for node in walk(top_level(pipeline)):
+        if kind == "variable" and name and variable_written_by(node) == name.lower():
+            yield *node.path, *VARIABLE_FIELD
+        for index, edge in enumerate(list_at(node.definition, "dependsOn") if kind == "activity" else ()):
+            if text_at(edge, "activity").lower() == name.lower():
+                yield *node.path, "dependsOn", index, "activity"
+
+
+def argument_places(snapshot: Snapshot, used: Resource) -> Iterator[Usage]:
+    """The objects in which others pass values for a resource's parameters."""
+    for user, reference in snapshot.references_to(*used.key):
+        if reference.arguments(user.document):
+            yield user, reference.arguments_path
+        if user.kind == "dataflow":
+            # Whoever runs it passes them, under the name of the source or sink that has the reference.
+            *holder, role = reference.place
+            stream = text_at(user.document, *holder, "name")
+            keys = (
+                ("datasetParameters", stream)
+                if role == "dataset"
+                else ("linkedServiceParameters", stream, role)
+            )
+            yield from ((caller, (*call.place, *keys)) for caller, call in snapshot.references_to(*user.key))
 
 
 def _reading(resource: Resource, kind: str, name: str) -> Iterator[Usage]:
-    return ((resource, path) for path, read in _reads(resource) if (kind, name) in read)
+    reads = _reads(resource)
+    paths = (path for path, read in reads if read.kind == kind and read.name and read.name.lower() == name)
+    return ((resource, path) for path in dict.fromkeys(paths))
 
 
-@per_resource
-def _reads(resource: Resource) -> list[tuple[JsonPath, set[tuple[str, str]]]]:
-    found = []
-    for path, text in expressions_of(resource):
-        # Validation reports what does not compile.
-        with contextlib.suppress(ExpressionError):
-            reads = compile_expression(text).reads
-            found.append((path, {(read.kind, read.name.lower()) for read in reads if read.name}))
-    return found
-
-
-def _depending(pipeline: Resource, name: str) -> Iterator[Usage]:
-    for node in walk(top_level(pipeline)):
-        for index, dependency in enumerate(node.dependencies):
-            if dependency.activity.lower() == name:
-                yield pipeline, (*node.path, "dependsOn", index, "activity")
-
-
-def _setting(pipeline: Resource, name: str) -> Iterator[Usage]:
-    fields = {each.type.lower(): each.fields for each in catalog().activities}
-    for node in walk(top_level(pipeline)):
-        for field in fields.get(node.type.lower(), ()):
-            if field.widget == "variable" and text_at(node.definition, *field.path).lower() == name:
-                yield pipeline, (*node.path, *field.path)
-
-
-def _passing(snapshot: Snapshot, owner: Resource, name: str) -> Iterator[Usage]:
-    for caller, reference in _references(snapshot, owner.key):
-        passed = reference.arguments(caller.document)
-        yield from ((caller, (*reference.arguments_path, key)) for key in passed if key.lower() == name)
+_reads = per_resource(lambda resource: list(reads_of(resource)))

@@ -84,7 +84,7 @@ def apply(folder: Folder, changes: Sequence[Change]) -> list[Write]:
             for write in writes:
                 _replace(folder, write.file, write.before, write.after)
                 done.append(write)
-        except DocumentError:
+        except BaseException:
             for write in reversed(done):
                 _replace(folder, write.file, write.after, write.before)
             raise

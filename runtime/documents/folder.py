@@ -45,6 +45,12 @@ class Folder:
         reading.scan(*KINDS)
         return self._snapshot(reading, environment)
 
+    def resources(self) -> Snapshot:
+        """Without the settings and the environment, so that a fault in those keeps nobody from mending it."""
+        reading = Reading(self)
+        reading.scan(*KINDS)
+        return reading.so_far()
+
     def snapshot_for(self, pipeline: str, environment: str | None = None) -> Snapshot:
         """All that one pipeline needs. Its cost does not grow with the rest of the factory."""
         reading = Reading(self)

@@ -1,8 +1,9 @@
 """Reading documents whose shape nobody has checked yet. Validation reports what these pass over."""
 
+from collections.abc import Iterator
 from itertools import accumulate
 
-from runtime.expressions import Json, JsonObject
+from runtime.expressions import Json, JsonObject, JsonPath
 
 
 def at(value: Json, *path: str | int) -> Json:
@@ -35,6 +36,14 @@ def list_at(value: Json, *path: str | int) -> list[Json]:
 def text_at(value: Json, *path: str | int) -> str:
     found = at(value, *path)
     return found if isinstance(found, str) else ""
+
+
+def texts_in(value: Json, path: JsonPath = ()) -> Iterator[tuple[JsonPath, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list):
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from texts_in(child, (*path, key))
 
 
 def replaced(value: Json, path: tuple[str | int, ...], new: Json) -> Json:

@@ -8,8 +8,10 @@ from typing import Any, Literal, TypeVar
 
 import orjson
 
-from runtime.documents.lenient import list_at, text_at
-from runtime.expressions import Json, is_dynamic
+from runtime.documents.lenient import list_at, object_at, replaced, text_at
+from runtime.documents.pipelines import Node, top_level, walk
+from runtime.documents.resources import Resource
+from runtime.expressions import Json, JsonPath, is_dynamic
 
 Side = Literal["mine", "theirs"]
 Key = TypeVar("Key")
@@ -41,7 +43,23 @@ class Merge:
     ) -> None:
         self._choices = choices or {}
         self.clashes: list[Clash] = []
+        mine, theirs = self._settle_moves(base, mine, theirs, title)
         self.result = self._merge(base, mine, theirs, (title,))
+
+    def _settle_moves(self, base: Json, mine: Json, theirs: Json, title: str) -> tuple[Json, Json]:
+        """An activity that left its list on both sides would pass for gone, and for new wherever it is now."""
+        sides = [_activities(mine), _activities(theirs)]
+        unwanted: list[set[JsonPath]] = [set(), set()]
+        for name, node in _activities(base).items():
+            homes = [_home(side[name]) if name in side else ABSENT for side in sides]
+            # Inside a container that went or was renamed, it has not moved.
+            has_stayed = _home(node) in homes or any(
+                node.parent and node.parent.name not in each for each in sides
+            )
+            if homes[0] != homes[1] and not has_stayed:
+                loser = int(self._choose(homes[0], homes[1], (title, name)) == homes[0])
+                unwanted[loser] |= {sides[loser][name].path} if name in sides[loser] else set()
+        return _without(mine, unwanted[0]), _without(theirs, unwanted[1])
 
     def _merge(self, base: Json, mine: Json, theirs: Json, where: tuple[str, ...]) -> Json:
         if _same(mine, base) or _same(mine, theirs):
@@ -98,6 +116,22 @@ class Merge:
             spoken = [step for step in where if step not in _UNSPOKEN]
             self.clashes.append(Clash(id_, spoken, _shown(mine), _shown(theirs)))
         return mine if self._choices.get(id_) == "mine" else theirs
+
+
+def _activities(document: Json) -> dict[str, Node]:
+    pipeline = Resource("pipeline", "", b"", object_at(document))
+    return {node.name: node for node in walk(top_level(pipeline))}
+
+
+def _home(node: Node) -> str:
+    return f'In {node.path[-2]} of "{node.parent.name}"' if node.parent else "In no container"
+
+
+def _without(document: Json, items: set[JsonPath]) -> Json:
+    for *holder, index in sorted(items, reverse=True):
+        kept = [item for position, item in enumerate(list_at(document, *holder)) if position != index]
+        document = replaced(document, tuple(holder), kept)
+    return document
 
 
 def _same(one: Json, other: Json) -> bool:

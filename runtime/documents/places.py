@@ -1,12 +1,21 @@
 """Where in a resource text is evaluated. Elsewhere, as in a description, @ is only text."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import orjson
 
 from runtime.documents.pipelines import Node, top_level, walk
 from runtime.documents.resources import Resource
-from runtime.expressions import Json, JsonPath, find_expressions, is_dynamic
+from runtime.expressions import (
+    ExpressionError,
+    Json,
+    JsonPath,
+    Read,
+    compile_expression,
+    find_expressions,
+    is_dynamic,
+)
 
 _EVALUATED_IN_ACTIVITIES: tuple[str, ...] = (
     "linkedServiceName",
@@ -37,6 +46,13 @@ def expressions_of(resource: Resource) -> Iterator[tuple[JsonPath, str]]:
         # Most places have none, and this is far quicker than the walk.
         if b"@" in orjson.dumps(value):
             yield from (((*place, *path), text) for path, text in find_expressions(value))
+
+
+def reads_of(resource: Resource) -> Iterator[tuple[JsonPath, Read]]:
+    """What those strings read. One that does not compile is left for validation to report."""
+    for path, text in expressions_of(resource):
+        with suppress(ExpressionError):
+            yield from ((path, read) for read in compile_expression(text).reads)
 
 
 def _places(node: Node) -> Iterator[tuple[JsonPath, Json]]:

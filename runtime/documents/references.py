@@ -67,19 +67,20 @@ def find_references(value: Json, path: JsonPath = (), key: str = "") -> Iterator
         for index, item in enumerate(value):
             yield from find_references(item, (*path, index), key)
     elif isinstance(value, dict):
-        is_older_dataset = (
-            key in ("inputs", "outputs") and _is_activity(path[:-2]) and "referenceName" not in value
-        )
-        name_key = "name" if is_older_dataset else "referenceName"
-        if _is_literal(name := value.get(name_key)):
+        name_key = "referenceName"
+        if key in ("inputs", "outputs") and name_key not in value and _is_activity(path[:-2]):
+            name_key = "name"
+        if name_key in value and _is_literal(name := value[name_key]):
             kind = _KIND_BY_TYPE.get(str(value["type"]).lower()) if "type" in value else _KIND_BY_KEY.get(key)
             if kind:
                 yield Reference(kind, str(name), (*path, name_key))
         for child_key, child in value.items():
-            if child and isinstance(child, (dict, list)) and child_key not in _DATA_KEYS:
+            if type(child) in (dict, list) and child and child_key not in _DATA_KEYS:
                 yield from find_references(child, (*path, child_key), child_key)
-        if _is_literal(older := value.get("linkedServiceName")) and (
-            path == ("properties",) or _is_activity(path)
+        if (
+            "linkedServiceName" in value
+            and _is_literal(older := value["linkedServiceName"])
+            and (path == ("properties",) or _is_activity(path))
         ):
             yield Reference("linkedService", str(older), (*path, "linkedServiceName"))
 

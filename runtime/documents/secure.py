@@ -33,6 +33,5 @@ def secure_arguments(value: Json, references: Iterable[Reference], snapshot: Sna
         target = snapshot.get(reference.kind, reference.name)
         declared = object_at(target.properties, "parameters") if target else {}
         if secure := {name.lower() for name, declaration in declared.items() if is_secure(declaration)}:
-            # A pipeline's arguments stand beside its reference, and any other's inside.
-            place = (*reference.path[: -2 if reference.kind == "pipeline" else -1], "parameters")
+            place = reference.arguments_path
             yield from ((*place, name) for name in object_at(value, *place) if name.lower() in secure)

@@ -54,12 +54,16 @@ class Snapshot:
     def closure(self, start: Resource) -> list[Resource]:
         return closure(start, self.get)
 
-    def users_of(self, used: Resource) -> list[Resource]:
+    def references_to(self, kind: str, name: str) -> list[tuple[Resource, Reference]]:
         return [
-            resource
-            for resource in self.resources.values()
-            if any((found.kind, found.name.lower()) == used.key for found in resource.references)
+            (user, found)
+            for user in self.resources.values()
+            for found in user.references
+            if found.kind == kind and found.name.lower() == name.lower()
         ]
+
+    def users_of(self, used: Resource) -> list[Resource]:
+        return list(dict.fromkeys(user for user, _ in self.references_to(*used.key)))
 
     @cached_property
     def name(self) -> str:

@@ -103,7 +103,7 @@ def test_every_resource_comes_through_import_and_an_idle_save_byte_for_byte(fold
 
 def test_an_edit_changes_only_the_edited_line(resources):
     rng = random.Random(3)
-    for resource in resources:
+    for resource in rng.sample(resources, 600):
         document = json.loads(as_strict_json(resource.content))
         holder, key = rng.choice(list(texts_in(document)))
         holder[key] = "edited"

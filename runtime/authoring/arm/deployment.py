@@ -14,7 +14,7 @@ from runtime.authoring.arm.inputs import Inputs, Question, default_of
 from runtime.authoring.arm.supplied import Supplied, in_usual_case, link_path, values_in
 from runtime.authoring.arm.syntax import is_bracketed
 from runtime.documents.lenient import at, format_path, list_at, object_at, text_at
-from runtime.documents.references import find_references
+from runtime.documents.references import Reference, find_references
 from runtime.documents.resources import KINDS
 from runtime.documents.text import DocumentError
 from runtime.expressions import ExpressionError, Json, JsonObject, JsonPath
@@ -22,6 +22,7 @@ from runtime.expressions import ExpressionError, Json, JsonObject, JsonPath
 MAX_NESTING = 10
 MAX_RESOURCES = 20_000
 _CONNECTION_KINDS = ("linkedService", "credential", "integrationRuntime")
+_FOLDER = ("properties", "folder", "name")
 
 
 @dataclass
@@ -45,6 +46,10 @@ class Deployment:
         self.resources: list[Deployed] = []
         self.connections: dict[str, Deployed] = {}
         """An empty linked service for each that a parameter names, in case there is no other."""
+        self.made_up: set[str] = set()
+        """The missing values for which something stands in, in a resource's name or folder."""
+        self.guesses: list[tuple[Deployed, Reference, set[Question]]] = []
+        """The references whose names have such a stand-in, each with its owner and what is missing."""
         self.linked: set[str] = set()
         self.notes: list[str] = []
         self.foreign_types: set[str] = set()
@@ -89,7 +94,10 @@ class Deployment:
         stand_in = PurePosixPath(scope.file).stem if name.lower() == "name" else name
         with self._inputs.watching() as read:
             default = scope.expand(default_of(declaration))
-        return default if _missing(read) else self._inputs.take(name, declaration, default, stand_in)
+        # A preview shows each value that is taken, and a default may be built from a secret.
+        if _missing(read) or any(each.secure for each in read):
+            return default
+        return self._inputs.take(name, declaration, default, stand_in)
 
     def _add_template(self, scope: Scope, template: JsonObject, depth: int) -> None:
         if depth > MAX_NESTING:
@@ -98,7 +106,7 @@ class Deployment:
         for entry in list_at(template, "metadata", "notDeployed"):
             with self._placed(scope, "metadata"):
                 document = scope.expand(
-                    object_at(entry, "document"), partial(self._leaf, Deployed("", {}), set())
+                    object_at(entry, "document"), partial(self._leaf, Deployed("", {}), {})
                 )
             if text_at(entry, "kind") in KINDS:
                 self._keep(Deployed(entry["kind"], document))
@@ -141,10 +149,15 @@ class Deployment:
         if not (path and isinstance(path, str)):
             raise ExpressionError("it has no name.")
         name, folder = resource_types.name_and_folder(arm_type, path)
-        for question in read:
-            if (question.value or question.name).lower() in name.lower() or question.name.lower() == "name":
-                self._inputs.ask(question)
-        deployed, computed = Deployed(kind, {}, folder, is_from_fabric="/" not in arm_type), set[JsonPath]()
+        # The others are only in the factory's name. What Azure alone knows has its function's name standing in.
+        own = {
+            each
+            for each in read
+            if (each.value or each.name.partition("(")[0]).lower() in name.lower()
+            or each.name.lower() == "name"
+        }
+        deployed = Deployed(kind, {}, folder, is_from_fabric="/" not in arm_type)
+        computed: dict[JsonPath, set[Question]] = {}
         leaf = partial(self._leaf, deployed, computed)
         written = entry.get("properties", {})
         if kind == "factory":
@@ -158,13 +171,21 @@ class Deployment:
         document = {"name": name} | ({"properties": properties} if properties else {})
         deployed.document = merged(document, scope.expand(object_at(entry, "metadata", "document"), leaf))
         self._keep(deployed)
+        for question in own:
+            self._inputs.ask(question)
+        self.made_up |= {each.name for each in _missing(own) | computed.get(_FOLDER, set())}
+        self._follow_references(deployed, computed)
+
+    def _follow_references(self, deployed: Deployed, computed: dict[JsonPath, set[Question]]) -> None:
         for reference in find_references(deployed.document):
             if reference.kind == "linkedService" and reference.path in computed:
-                service_type = self._service_types.get(reference.name.lower()) or likely_type(
-                    document, reference
-                )
+                key = reference.name.lower()
+                service_type = self._service_types.get(key) or likely_type(deployed.document, reference)
                 empty = {"name": reference.name, "properties": {"type": service_type, "typeProperties": {}}}
-                self.connections.setdefault(reference.name.lower(), Deployed("linkedService", empty))
+                self.connections.setdefault(key, Deployed("linkedService", empty))
+            elif reference.kind not in _CONNECTION_KINDS and (missing := computed.get(reference.path)):
+                self.guesses.append((deployed, reference, missing))
+                self.made_up |= {each.name for each in missing}
 
     def _keep(self, deployed: Deployed) -> None:
         self.resources.append(deployed)
@@ -172,16 +193,21 @@ class Deployment:
             raise DocumentError(f"The templates make more than the limit of {MAX_RESOURCES:,} resources.")
 
     def _leaf(
-        self, owner: Deployed, computed: set[JsonPath], scope: Scope, text: str, path: JsonPath
+        self,
+        owner: Deployed,
+        computed: dict[JsonPath, set[Question]],
+        scope: Scope,
+        text: str,
+        path: JsonPath,
     ) -> Json:
         """What is missing matters by where it would go."""
-        computed.add(path)
         try:
             value, read = self._attempt(scope, text)
         except ExpressionError as error:
             raise ExpressionError(f"{format_path(path)}: {error}") from None
-        missing, required = _missing(read), False
-        is_name = path[-1:] == ("referenceName",) or path[-2:] == ("folder", "name")
+        missing = computed[path] = _missing(read)
+        required = False
+        is_name = path[-1:] == ("referenceName",) or path == _FOLDER
         if missing and not (is_name and isinstance(value, str)):
             if owner.kind in _CONNECTION_KINDS and path[1:2] == ("typeProperties",) and len(path) > 2:
                 owner.lacks.append(str(path[2]))
@@ -191,6 +217,9 @@ class Deployment:
                 value = ""
             else:
                 required = True
+        # What is made from a secret, as by base64, is one too.
+        if isinstance(value, str) and value not in text and not missing and any(each.secure for each in read):
+            self._inputs.secrets.add(value)
         for question in read:
             self._inputs.ask(replace(question, required=required and question in missing))
         return value

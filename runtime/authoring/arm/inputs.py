@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from runtime.documents.lenient import at, list_at, object_at, text_at
+from runtime.documents.lenient import at, list_at, object_at, text_at, texts_in
 from runtime.documents.parameters import from_text
 from runtime.documents.text import DocumentError
 from runtime.expressions import Json, suggest, text_of
@@ -65,7 +65,7 @@ class Inputs:
         if choices and value is not None and shown.lower() not in map(str.lower, choices):
             raise DocumentError(f'The value of "{name}" must be one of: {", ".join(choices)}.')
         if secure:
-            self.secrets.update(_texts(value))
+            self.secrets.update(text for _, text in texts_in(value) if text)
         self.read.add(replace(question, value="" if secure else shown))
         return value
 
@@ -98,10 +98,3 @@ class Inputs:
 def default_of(declaration: Json) -> Json:
     """A fallback for `Inputs.take`."""
     return object_at(declaration).get("defaultValue", None if at(declaration, "nullable") else _MISSING)
-
-
-def _texts(value: Json) -> list[str]:
-    if isinstance(value, dict | list):
-        children = value.values() if isinstance(value, dict) else value
-        return [text for child in children for text in _texts(child)]
-    return [value] if value and isinstance(value, str) else []

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from runtime.authoring.catalog import describe_resource
 from runtime.authoring.checks.connections import declaration_of
-from runtime.authoring.checks.passwords import in_clear
-from runtime.authoring.concealing import holds_credential, reads_parameters
+from runtime.authoring.concealing import reads_parameters
+from runtime.authoring.credentials import holds_credential, in_clear, may_name_credential
 from runtime.documents.lenient import at, object_at, text_at
 from runtime.documents.parameters import is_secure
 from runtime.documents.resources import Resource
@@ -24,7 +24,7 @@ def secret_places(resource: Resource, snapshot: Snapshot) -> dict[JsonPath, bool
             places[path] = not holds_credential(text)
         elif text and not reads_parameters(text):
             places[path] = not text.strip("*")
-    found = (_text_path(resource, each) for each in in_clear(resource.properties, ("properties",), ""))
+    found = (_text_path(resource, each) for each in in_clear(resource.properties, ("properties",)))
     return places | {path: False for path in found if text_at(document, *path)}
 
 
@@ -35,7 +35,9 @@ def _marked(resource: Resource, snapshot: Snapshot) -> Iterator[JsonPath]:
         if is_secure(declared):
             yield "properties", "parameters", name, "defaultValue"
     if resource.kind == "linkedService":
-        yield "properties", "typeProperties", "connectionString"
+        for key in object_at(resource.properties, "typeProperties"):
+            if key == "connectionString" or (may_name_credential(key) and key != "encryptedCredential"):
+                yield "properties", "typeProperties", key
         if declaration := declaration_of(resource):
             fields = describe_resource(declaration).fields
             yield from (tuple(field.path) for field in fields if field.widget == "secret")

@@ -10,11 +10,11 @@ from runtime.authoring.concealing import choose_vault, secret_names, vault_refer
 from runtime.authoring.sources import Bundle
 from runtime.documents import text
 from runtime.documents.folder import Folder, Reading, usual_file
-from runtime.documents.lenient import at, format_path, replaced, text_at
+from runtime.documents.lenient import at, format_path, replaced, text_at, texts_in
 from runtime.documents.parameters import is_secure
 from runtime.documents.resources import Resource, label
 from runtime.documents.snapshot import Snapshot
-from runtime.expressions import Json, JsonObject, JsonPath
+from runtime.expressions import JsonObject, JsonPath
 
 
 @dataclass
@@ -84,17 +84,9 @@ def _secrets_in(resource: Resource, arriving: Snapshot, bundle: Bundle) -> Itera
     """Each text that holds a secure value, and whether it stands where credentials do."""
     if resource.key in bundle.generated:
         places = secret_places(resource, arriving)
-        for path, held in _texts(resource.properties, ("properties",)):
+        for path, held in texts_in(resource.properties, ("properties",)):
             if not places.get(path) and any(secret in held for secret in bundle.secrets):
                 yield path, path in places
-
-
-def _texts(value: Json, path: JsonPath) -> Iterator[tuple[JsonPath, str]]:
-    if isinstance(value, str):
-        yield path, value
-    elif isinstance(value, dict | list):
-        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _texts(child, (*path, key))
 
 
 def _place_for_reference(resource: Resource, path: JsonPath, secret: str) -> JsonPath | None:

@@ -50,21 +50,21 @@ class _Entry:
     """What follows the factory in its id."""
 
 
-def write_template(snapshot: Snapshot, name: str) -> ArmExport:
-    """`name` is the factory's, unless the deployment gives another."""
-    return _Writer(snapshot, name).write()
+def write_template(snapshot: Snapshot, factory: Snapshot) -> ArmExport:
+    """`snapshot` is all or part of the factory. Another part may declare that an argument is secret."""
+    return _Writer(snapshot, factory).write()
 
 
 class _Writer:
-    def __init__(self, snapshot: Snapshot, name: str) -> None:
-        self.snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, factory: Snapshot) -> None:
+        self.snapshot, self.factory = snapshot, factory
         is_synapse = any(
             each.kind in _SYNAPSE_KINDS or _SYNAPSE_MARK.search(each.content)
             for each in snapshot.resources.values()
         )
         self.service = WORKSPACE if is_synapse else FACTORY
         self.name_parameter = f"{self.service.noun}Name"
-        self.values = {self.name_parameter: name}
+        self.values = {self.name_parameter: factory.name}
         self.taken = {self.name_parameter.lower()}
         self.export = ArmExport(warnings=[f"Left out {broken}" for broken in snapshot.broken])
 
@@ -129,7 +129,7 @@ class _Writer:
     def _parameterised(self, resource: Resource) -> tuple[JsonObject, JsonObject]:
         """The document for a template, and the parameters that it reads."""
         document, declarations = escape(resource.document), {}
-        secrets = secret_places(resource, self.snapshot)
+        secrets = secret_places(resource, self.factory)
         for path in dict.fromkeys([*secrets, *_addresses(resource)]):
             steps = [each for each in path[1:] if each not in ("typeProperties", "value")]
             name = self._unused_name(

@@ -65,8 +65,8 @@ def _policy_faults(policy: bytes) -> list[tuple[JsonPath, str]]:
 def check_spelling(report: Report, path: JsonPath, model: type[Model]) -> None:
     """A key that is nearly right would be passed over, and the run would quietly do something else."""
     written = object_at(report.resource.document, *path)
-    for key in islice(written, _MOST_KEYS):
-        if (meant := _meant_key(model, key)) and meant not in written:
+    for key, meant in _misspelt(model, tuple(islice(written, _MOST_KEYS))):
+        if meant not in written:
             is_certain = key.lower() == meant.lower() and meant not in _ONLY_SHOWN
             message = f'The key "{key}" is not read. Did you mean "{meant}"?'
             report.add("misspelt-key", (*path, key), message, "error" if is_certain else "warning")
@@ -88,10 +88,15 @@ def model_faults(model: type[Model], values: JsonObject) -> list[tuple[JsonPath,
 
 
 @lru_cache(maxsize=1024)
-def _meant_key(model: type[Model], key: str) -> str | None:
+def _misspelt(model: type[Model], keys: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Each with the key that it is near."""
     known = {(field.alias or name).lower(): field.alias or name for name, field in model.model_fields.items()}
-    closest = get_close_matches(key[:100].lower(), known, n=1, cutoff=0.85)
-    return known[closest[0]] if closest else None
+    unknown = (key for key in keys if key not in known.values())
+    return [
+        (key, known[near])
+        for key in unknown
+        for near in get_close_matches(key[:100].lower(), known, n=1, cutoff=0.85)
+    ]
 
 
 def faults_before_evaluation(model: type[Model], values: JsonObject) -> list[tuple[JsonPath, str]]:

@@ -12,7 +12,7 @@ from runtime.activities import REGISTRY
 from runtime.authoring.checks.flow import FAILED, SKIPPED, Flow, always_fails, named
 from runtime.authoring.checks.reads import Use
 from runtime.authoring.checks.report import Report
-from runtime.authoring.checks.sharing import variable_written_by
+from runtime.authoring.roles import repeats, sets_return_value, variable_written_by
 from runtime.documents.pipelines import Node, walk
 from runtime.engine.plan import Step
 
@@ -28,7 +28,7 @@ def check_handlers(report: Report, flows: list[Flow], uses: list[Use]) -> None:
     for flow in flows:
         containers = list(flow.nodes[0].containers())
         # Catching a failure in a loop that repeats is how a retry is written.
-        if any(map(_repeats_passes, containers)) or (runs := _Runs(flow)).red & _CLEAN:
+        if "per pass" in map(repeats, containers) or (runs := _Runs(flow)).red & _CLEAN:
             continue
         undecided = runs.caught & ~runs.rethrown
         hidden = undecided & ~runs.red & ~runs.recovered & ~runs.noted(read)
@@ -50,11 +50,6 @@ def check_handlers(report: Report, flows: list[Flow], uses: list[Use]) -> None:
         report.advise("unrecovered-failure", (*first.path, "dependsOn"), _leaves_red(*unrecovered[0]) + also)
 
 
-def _repeats_passes(container: Node) -> bool:
-    declaration = REGISTRY.get(container.type)
-    return declaration is not None and declaration.repeats == "per pass"
-
-
 def _whole(handler: Node) -> str:
     return f'"{handler.parent.name}"' if handler.parent else "the run"
 
@@ -70,8 +65,8 @@ def _leaves_red(handler: Node, runs: "_Runs", among: int) -> str:
     failing, ends = named(runs.failing_in(among), "or"), named(runs.blaming(among), "and")
     return (
         f"If {failing} fails, {_whole(handler)} fails even though this handler succeeds, since another path ends "
-        f"skipped. To recover, follow {ends} with an activity that runs on Skipped. To fail on purpose, end the "
-        "handler's path with a Fail activity."
+        "skipped. If the handler only logs or alerts, end its path with a Fail activity, which says why and survives "
+        f"a later edit. If it recovers, follow {ends} with an activity that runs on Skipped."
     )
 
 
@@ -136,12 +131,12 @@ class _Runs:
     def noted(self, variable_reads: list[Use]) -> int:
         """Where a handler leaves word in a variable that is read elsewhere, or in what the pipeline returns."""
         handling = set(walk(self._extra))
-        read = {(use.read.name or "").lower() for use in variable_reads if use.node not in handling}
-        read.add("pipelinereturnvalue")
+        read = {use.read.name.lower() for use in variable_reads if use.read.name and use.node not in handling}
         return _union(
             self._ran[node]
             for node in self._extra
-            if any(variable_written_by(each) in read for each in walk([node]))
+            for each in walk([node])
+            if not each.switched_off and (sets_return_value(each) or variable_written_by(each) in read)
         )
 
     def failing_in(self, runs: int) -> list[Node]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from runtime.activities import REGISTRY
 from runtime.authoring.checks.edges import Edges
 from runtime.authoring.checks.report import Report, Severity
+from runtime.authoring.roles import repeats
 from runtime.documents.lenient import at, object_at
 from runtime.documents.pipelines import Node, owner
 from runtime.documents.places import expressions_of
@@ -121,7 +122,7 @@ def check_activity_reads(report: Report, uses: list[Use], edges: Edges) -> None:
             report.add("unknown-activity", use.path, f'There is no activity "{name}".{fix}', use.severity)
             continue
         earlier, later = _apart(target, use.node)
-        if loop := next((node for node in earlier[:-1] if _repeats(node) == "per item"), None):
+        if loop := next((node for node in earlier[:-1] if repeats(node) == "per item"), None):
             message = (
                 f'"{name}" runs once for each item of "{loop.name}", and cannot be read from outside it.'
             )
@@ -151,21 +152,14 @@ def _apart(one: Node, other: Node) -> tuple[list[Node], list[Node]]:
     return ways[0][shared:], ways[1][shared:]
 
 
-def _repeats(node: Node) -> str | None:
-    declaration = REGISTRY.get(node.type)
-    return declaration.repeats if declaration else None
-
-
 def _is_tested_after_each_pass(use: Use, node: Node) -> bool:
-    return (
-        _repeats(node) == "per pass" and use.key is not None and use.key not in Step(node, REGISTRY).written
-    )
+    return repeats(node) == "per pass" and use.key is not None and use.key not in Step(node, REGISTRY).written
 
 
 def _has_item(use: Use, node: Node) -> bool:
     declaration = REGISTRY.get(node.type)
     is_own = declaration is not None and use.key in declaration.item_keys
-    return is_own or any(_repeats(container) == "per item" for container in node.containers())
+    return is_own or any(repeats(container) == "per item" for container in node.containers())
 
 
 def _severity(node: Node | None, path: JsonPath) -> Severity:

@@ -34,14 +34,14 @@ class _Edge(Model):
 
 
 class _InactiveActivity(AnyActivity):
-    depends_on: list[_Edge] = []
+    depends_on: list[_Edge] | None = None
 
 
 class _ActiveActivity(_InactiveActivity):
     type: StrictStr = Field(min_length=1)
-    type_properties: JsonObject = {}
-    policy: JsonObject = {}
-    user_properties: list[JsonObject] = []
+    type_properties: JsonObject | None = None
+    policy: JsonObject | None = None
+    user_properties: list[JsonObject] | None = None
 
 
 class _Declaration(Model):
@@ -50,12 +50,12 @@ class _Declaration(Model):
 
 
 class _Properties(Model):
-    parameters: dict[str, _Declaration] = {}
+    parameters: dict[str, _Declaration] | None = None
 
 
 class _PipelineProperties(_Properties):
-    activities: list[JsonObject] = []
-    variables: dict[str, _Declaration] = {}
+    activities: list[JsonObject] | None = None
+    variables: dict[str, _Declaration] | None = None
     concurrency: int = Field(default=1, ge=1)
 
 

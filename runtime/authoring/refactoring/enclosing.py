@@ -8,6 +8,7 @@ from runtime.authoring.refactoring.outcomes import Graph, Needs, Outcomes
 from runtime.authoring.refactoring.refusal import RefusalError, listed
 from runtime.authoring.refactoring.uses import Use
 from runtime.authoring.refactoring.writing import depend
+from runtime.authoring.roles import repeats
 from runtime.documents.pipelines import Node
 
 
@@ -148,11 +149,6 @@ def reads_outer_item(use: Use, inside: set[Node]) -> bool:
     if use.read.kind != "item" or (declaration and set(field) & set(declaration.item_keys)):
         return False
     return not any(node in inside and repeats(node) == "per item" for node in use.node.containers())
-
-
-def repeats(node: Node) -> str | None:
-    declaration = REGISTRY.get(node.type)
-    return declaration.repeats if declaration else None
 
 
 def computed_name(use: Use) -> RefusalError:

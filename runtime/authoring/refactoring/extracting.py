@@ -6,18 +6,19 @@ from dataclasses import replace
 from runtime.authoring.checks.flow import ANY_OUTCOME, FAILED, SUCCEEDED
 from runtime.authoring.refactoring import following, writing
 from runtime.authoring.refactoring.draft import Child, Draft, Refactoring, Selection
-from runtime.authoring.refactoring.enclosing import Enclosure, repeats
+from runtime.authoring.refactoring.enclosing import Enclosure
 from runtime.authoring.refactoring.passing import Arguments, Returns
 from runtime.authoring.refactoring.placing import Canvas
 from runtime.authoring.refactoring.refusal import RefusalError
-from runtime.authoring.refactoring.sharing import Variable, sets_return_value, shared_variables
+from runtime.authoring.refactoring.sharing import Variable, shared_variables
 from runtime.authoring.refactoring.uses import rewrite
+from runtime.authoring.roles import repeats, sets_return_value
 from runtime.documents import names
 from runtime.documents.changes import Change, NameTakenError
 from runtime.documents.pipelines import Node, owner
-from runtime.documents.places import expressions_of
+from runtime.documents.places import reads_of
 from runtime.documents.resources import Resource, label
-from runtime.expressions import ExpressionError, JsonObject, Read, compile_expression
+from runtime.expressions import JsonObject, Read
 
 
 def extract(selection: Selection, name: str) -> Refactoring:
@@ -156,17 +157,8 @@ def _check_movable(draft: Draft) -> None:
 
 
 def _read_of_caller(resource: Resource) -> Read | None:
-    for _, text in expressions_of(resource):
-        try:
-            reads = compile_expression(text).reads
-        except ExpressionError:
-            continue
-        for read in reads:
-            name = (read.name or "").lower() if read.kind == "system" else ""
-            if (
-                name.startswith("triggeredby")
-                if resource.kind == "pipeline"
-                else name not in ("", "datafactory")
-            ):
-                return read
+    for _, read in reads_of(resource):
+        name = (read.name or "").lower() if read.kind == "system" else ""
+        if name.startswith("triggeredby") if resource.kind == "pipeline" else name not in ("", "datafactory"):
+            return read
     return None

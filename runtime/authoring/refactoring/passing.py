@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass
 
 from runtime.authoring.refactoring.draft import unused
-from runtime.authoring.refactoring.enclosing import Enclosure, computed_name, reads_outer_item, repeats
+from runtime.authoring.refactoring.enclosing import Enclosure, computed_name, reads_outer_item
 from runtime.authoring.refactoring.events import Event
 from runtime.authoring.refactoring.outcomes import Outcomes
 from runtime.authoring.refactoring.refusal import RefusalError
-from runtime.authoring.refactoring.sharing import Variable, exposed, variable_written_by, writes_securely
+from runtime.authoring.refactoring.sharing import Variable, exposed, writes_securely
 from runtime.authoring.refactoring.uses import Use
 from runtime.authoring.refactoring.writing import quoted
+from runtime.authoring.roles import repeats, variable_written_by
 from runtime.documents.lenient import object_at, text_at
 from runtime.documents.parameters import declared_type, is_secure
 from runtime.documents.pipelines import Node

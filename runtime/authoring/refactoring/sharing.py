@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from itertools import product
 
-from runtime.activities import REGISTRY
-from runtime.activities.variables import AppendVariable, SetVariable
 from runtime.authoring.refactoring.draft import Draft
-from runtime.authoring.refactoring.enclosing import Enclosure, computed_name, repeats
+from runtime.authoring.refactoring.enclosing import Enclosure, computed_name
 from runtime.authoring.refactoring.refusal import RefusalError
-from runtime.documents.lenient import object_at, text_at
+from runtime.authoring.roles import appends, is_parallel, repeats, variable_written_by
+from runtime.documents.lenient import object_at
 from runtime.documents.pipelines import Node
 from runtime.documents.secure import has_policy
 from runtime.expressions import Json
@@ -26,18 +25,8 @@ class Variable:
     returned: bool
 
 
-def variable_written_by(node: Node) -> str:
-    """In lower case, or empty."""
-    writes = REGISTRY.get(node.type) in (SetVariable, AppendVariable) and not sets_return_value(node)
-    return text_at(node.properties, "variableName").lower() if writes else ""
-
-
 def writes_securely(node: Node) -> bool:
     return has_policy(node, "secureInput") or has_policy(node, "secureOutput")
-
-
-def sets_return_value(node: Node) -> bool:
-    return REGISTRY.get(node.type) is SetVariable and node.is_on("typeProperties", "setSystemVariable")
 
 
 def shared_variables(enclosure: Enclosure) -> list[Variable]:
@@ -72,7 +61,7 @@ def _shared(
     if inside.isdisjoint(writers):
         return Variable(name, declaration, secure, written=False, passed=True, returned=False)
     loops = [node for node in draft.members[0].containers() if repeats(node)]
-    parallel = next(filter(_is_parallel, loops), None)
+    parallel = next(filter(is_parallel, loops), None)
     is_private = inside.issuperset(users) and (not loops or _is_set_before_use(enclosure, readers, writers))
     if is_private and (parallel or secure):
         return Variable(name, declaration, secure, written=True, passed=False, returned=False)
@@ -97,7 +86,7 @@ def exposed(what: str, source: Node) -> RefusalError:
 
 def _is_set_before_use(enclosure: Enclosure, readers: list[Node], writers: list[Node]) -> bool:
     inner = enclosure.inner
-    appenders = [node for node in writers if REGISTRY.get(node.type) is AppendVariable]
+    appenders = [node for node in writers if appends(node)]
     setters = [
         node for node in writers if node in inner.graph and node not in appenders and not node.inactive
     ]
@@ -119,10 +108,3 @@ def _may_overlap(draft: Draft, one: Node, other: Node) -> bool:
             ancestors = draft.outcomes_around(mine).ancestors
             return mine not in ancestors[theirs] and theirs not in ancestors[mine]
     return False
-
-
-def _is_parallel(loop: Node) -> bool:
-    one_at_a_time = (
-        loop.is_on("typeProperties", "isSequential") or str(loop.properties.get("batchCount")) == "1"
-    )
-    return repeats(loop) == "per item" and not one_at_a_time

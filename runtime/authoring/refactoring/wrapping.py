@@ -7,9 +7,9 @@ from runtime.activities import REGISTRY
 from runtime.authoring.catalog import catalog
 from runtime.authoring.refactoring import writing
 from runtime.authoring.refactoring.draft import Draft, Refactoring, Selection
-from runtime.authoring.refactoring.enclosing import Enclosure, reads_outer_item, repeats
+from runtime.authoring.refactoring.enclosing import Enclosure, reads_outer_item
 from runtime.authoring.refactoring.refusal import RefusalError
-from runtime.authoring.refactoring.sharing import variable_written_by
+from runtime.authoring.roles import repeats, variable_written_by
 from runtime.documents.pipelines import Node
 from runtime.expressions import JsonObject
 

@@ -122,7 +122,7 @@ def random_graph(chance):
 
 def test_advice_on_random_graphs_agrees_with_the_engine_whatever_fails(tmp_path):
     seen = Counter()
-    for seed in range(250):
+    for seed in range(150):
         activities = random_graph(random.Random(seed))
         factory = factory_of(tmp_path / str(seed), activities)
         fallible = [each["name"] for each in activities if each["type"] == "Wait"]

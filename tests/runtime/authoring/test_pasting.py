@@ -148,3 +148,15 @@ def test_what_is_no_activity_is_refused(copied):
 def test_what_is_no_branch_is_refused(container, branch):
     with pytest.raises(DocumentError, match="no container"):
         pasted(pipeline("P", [wait("A")]), [wait("B")], container, branch)
+
+
+def test_a_secure_parameter_is_not_shared_with_a_plain_one_of_its_name():
+    copied = pipeline("", [wait("Use", expression("@pipeline().parameters.pin"))], {"pin": "SecureString"})
+    result = pasted(pipeline("P", [], {"pin": "String"}), copied["properties"])
+    assert result.declared == {"parameters": {"pin_copy1": {"type": "SecureString"}}}
+    assert "parameters.pin_copy1" in json.dumps(result.activities)
+
+
+def test_a_variable_that_is_appended_to_is_an_array_whatever_sets_it_later():
+    copied = [append("Add", "rows", "a"), set_variable("Reset", "rows", expression("@json('[]')"))]
+    assert pasted(pipeline("P", []), copied).declared == {"variables": {"rows": {"type": "Array"}}}

@@ -15,7 +15,7 @@ from runtime.authoring.refactoring.refusal import RefusalError
 from runtime.authoring.refactoring.wrapping import CONTAINERS, wrap
 from runtime.authoring.renaming import rename
 from runtime.documents.changes import apply
-from tests.builders import write_factory, write_json
+from tests.builders import activity, execute, expression, pipeline, write_factory, write_json
 from tests.runtime.authoring.generated import CONDITIONS, PARAMETERS, VARIABLES, Generator
 from tests.runtime.authoring.running import run_with_children
 
@@ -118,6 +118,48 @@ def test_renaming_changes_only_the_name(tmp_path, kind):
             ]
         after = [results(*json.loads(json.dumps(each).replace(new, old))) for each in case.runs()]
         assert after == before, f"seed {seed}"
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "owner"),
+    [
+        ("pipeline", "Child", ()),
+        ("dataset", "Rows", ()),
+        ("linkedService", "Disk", ()),
+        ("globalParameter", "stage", ()),
+        ("parameter", "file", ("Child", "pipeline")),
+        ("parameter", "file", ("Rows", "dataset")),
+    ],
+)
+def test_a_rename_across_files_leaves_what_a_run_reads(tmp_path, kind, old, owner):
+    rows = {"referenceName": "ROWS", "type": "DatasetReference"}
+    rows["parameters"] = {"File": "@{pipeline().parameters.FILE}.csv"}
+    read = activity("Read", "Lookup", source={"type": "DelimitedTextSource"}, dataset=rows)
+    location = {"type": "FileServerLocation", "fileName": expression("@dataset().file")}
+    dataset = {
+        "type": "DelimitedText",
+        "linkedServiceName": {"referenceName": "disk", "type": "LinkedServiceReference"},
+        "parameters": {"file": {"type": "String", "defaultValue": "absent.csv"}},
+        "typeProperties": {"location": location, "firstRowAsHeader": True},
+    }
+    main = pipeline("Main", [execute("Call", "child", file="@pipeline().globalParameters.stage")])
+    write_factory(
+        tmp_path,
+        main,
+        pipeline("Child", [read], {"file": ("String", "absent")}),
+        dataset=[{"name": "Rows", "properties": dataset}],
+        linkedService=[{"name": "Disk", "properties": {"type": "FileServer", "typeProperties": {}}}],
+        environment={"linkedServices": {"Disk": "data"}, "globalParameters": {"stage": "test"}},
+    )
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/test.csv").write_text("id\n7\n")
+    factory = Factory.open(tmp_path)
+    assert apply(factory.folder, rename(factory.folder, kind, old, "Other", *owner))
+    run, attempts = run_with_children(factory, "Main", {})
+    assert run["status"] == "Succeeded", run["message"]
+    assert [each["output"]["firstRow"] for each in attempts if each["activityName"] == "Read"] == [
+        {"id": "7"}
+    ]
 
 
 def is_met(conditions, ending):

@@ -6,7 +6,7 @@ from runtime.documents import changes
 from runtime.documents.changes import Change, ClashError, StaleError
 from runtime.documents.folder import Folder
 from runtime.documents.merging import Merge
-from tests.builders import expression, fail, pipeline, wait, write_factory, write_json
+from tests.builders import expression, fail, for_each, pipeline, wait, write_factory, write_json
 
 A, B, C, D = (wait(name, seconds) for seconds, name in enumerate("ABCD"))
 Z = A | {"name": "Z"}
@@ -120,3 +120,21 @@ def test_positions_never_clash(folder):
     mine = {"positions": {"A": {"x": 2}, "B": {"x": 3}}}
     changes.apply(folder, [Change("layout", "P", None, mine, base={})])
     assert folder.get("layout", "P").document == {"positions": {"A": {"x": 1}, "B": {"x": 3}}}
+
+
+def with_step_in(container):
+    """`container` is the loop that holds the activity, "" for none, and None to leave the activity out."""
+    loops = [for_each(name, "@range(0, 1)", [wait("Step")] * (name == container)) for name in ("One", "Two")]
+    return pipeline("P", loops + [wait("Step")] * (container == ""))
+
+
+@pytest.mark.parametrize(
+    ("base", "mine", "theirs"), [("", None, "One"), ("", "One", None), ("", "One", "Two"), ("One", "", "Two")]
+)
+def test_moving_an_activity_clashes_with_deleting_it_or_moving_it_elsewhere(base, mine, theirs):
+    versions = [with_step_in(each) for each in (base, mine, theirs)]
+    [clash] = Merge("P", *versions).clashes
+    assert clash.where == ["P", "Step"]
+    for side, wanted in (("mine", versions[1]), ("theirs", versions[2])):
+        merge = Merge("P", *versions, {clash.id: side})
+        assert (merge.clashes, merge.result) == ([], wanted)

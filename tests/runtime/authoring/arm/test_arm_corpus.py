@@ -21,7 +21,7 @@ from tests.shared import CORPUS, needs_corpus
 
 pytestmark = needs_corpus
 
-ARM_EXPRESSION = re.compile(rb'"\[\s*(?:concat|parameters|variables|resourceId|listKeys)\(|"\[\[dbo')
+ARM_EXPRESSION = re.compile(rb'(?<!\\)"\[\s*[a-zA-Z][\w.]*\s*\(|"\[\[dbo')
 FACTORY_PART = re.compile(
     r"Microsoft\.(DataFactory/factories|Synapse/workspaces)/(pipelines|datasets|linkedServices|dataflows|triggers)"
 )

@@ -6,7 +6,7 @@ from runtime.authoring.arm import writing
 from runtime.authoring.exporting import export_arm
 from runtime.authoring.sources import Options, read_uploads
 from runtime.documents.folder import Folder
-from tests.builders import execute, pipeline, write_factory
+from tests.builders import activity, execute, pipeline, write_factory
 
 TEMPLATE, PARAMETERS = "ARMTemplateForFactory.json", "ARMTemplateParametersForFactory.json"
 
@@ -179,3 +179,37 @@ def test_one_pipeline_exports_with_what_it_refers_to_and_the_whole_warns_of_what
     broken, local = export_arm(folder).warnings
     assert "pipeline/Bad.json" in broken
     assert '"Db"' in local
+
+
+def test_an_argument_stays_secret_when_the_pipeline_that_declares_it_so_is_left_behind(tmp_path):
+    caller, child = (
+        pipeline("P", [execute("Call", "Child", pin="hunter2")]),
+        pipeline("Child", [], {"pin": "SecureString"}),
+    )
+    arm = export_arm(Folder(write_factory(tmp_path, caller, child)), "P", references=False)
+    assert len(arm.secrets) == 1
+    assert b"hunter2" not in b"".join(arm.files.values())
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"linkedService": [service("Search", "AzureSearch", key="hunter2")]},
+        {"linkedService": [service("Crm", "Dynamics", servicePrincipalCredential="hunter2")]},
+        {"pipeline": [pipeline("P", [], {"storageKey": ("String", "hunter2")})]},
+        {
+            "pipeline": [
+                pipeline("P", [activity("A", "Script", text="CREATE USER a WITH PASSWORD = 'hunter2'")])
+            ]
+        },
+        {
+            "pipeline": [
+                pipeline("P", [activity("A", "Custom", pairs=[{"key": "Password", "value": "hunter2"}])])
+            ]
+        },
+    ],
+)
+def test_a_credential_that_is_not_marked_as_one_becomes_a_parameter_too(tmp_path, others):
+    arm = exported(tmp_path, **others)
+    assert len(arm.secrets) == 1
+    assert b"hunter2" not in b"".join(arm.files.values())

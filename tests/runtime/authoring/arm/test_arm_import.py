@@ -1,4 +1,5 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 
@@ -147,6 +148,34 @@ def test_a_value_that_only_names_things_is_optional():
     assert [(each.name, each.required) for each in bundle.questions] == [("name", False), ("site", False)]
     assert [each.name for each in bundle.resources] == ["Load_site", "Main"]
     assert bundle.resources[1].references[0].name == "Load_site"
+    assert bundle.notes == ['Names are made up where they use "name", "site". Give a value to choose them.']
+
+
+def test_a_name_is_asked_for_where_a_made_up_one_would_miss_the_resource_meant(folder):
+    caller = pipeline("", [execute("Call", "[concat('Load_', parameters('site'))]")])["properties"]
+    whole = template(entry("pipelines", "Main", caller), parameters={"site": TEXT})
+    assert required(read(whole, into=folder)) == []
+    assert required(read({"a.json": whole, "b.json": template(described("Load_east", ""))})) == ["site"]
+    write_factory(folder.root, pipeline("Load_east", []))
+    assert required(read(whole, into=folder)) == ["site"]
+    assert required(read(whole, {"site": "east"}, into=folder)) == []
+
+
+def test_what_is_made_from_a_secret_is_kept_from_the_files_and_the_preview(folder):
+    header = {"type": "SecureString", "value": "[concat('Basic ', base64(parameters('pin')))]"}
+    whole = template(
+        service("Api", "RestService", authHeaders={"Authorization": header}),
+        service("Sql", "AzureSqlDatabase", connectionString="[parameters('connection')]"),
+        parameters={
+            "pin": SECRET,
+            "connection": TEXT | {"defaultValue": "[concat('Server=db;Password=', parameters('pin'))]"},
+        },
+    )
+    safe = vaulted(read(whole, {"pin": "hunter2"}), folder)
+    assert sorted(safe.new_secrets.values()) == ["Basic aHVudGVyMg==", "Server=db;Password=hunter2"]
+    shown = repr([preview(folder, safe.bundle), properties_in(safe.bundle)])
+    assert "hunter2" not in shown
+    assert "aHVudGVyMg" not in shown
 
 
 def test_a_missing_secret_leaves_a_linked_service_unconfigured():
@@ -208,6 +237,13 @@ def test_a_failed_import_leaves_no_file_and_no_secret(folder):
     with pytest.raises(DocumentError, match="KeyVault"):
         bring_with_secrets(folder, {"connection": "Server=db", "password": "first-secret"})
     assert (files_in(folder.root), SecretStore(folder.root).names()) == ({}, [])
+
+
+def test_an_interrupted_import_leaves_no_file(folder, monkeypatch):
+    monkeypatch.setattr("os.fsync", Mock(side_effect=[None, KeyboardInterrupt]))
+    with pytest.raises(KeyboardInterrupt):
+        apply(folder, import_changes(folder, read(template(described("A", ""), described("B", "")))))
+    assert files_in(folder.root) == {}
 
 
 def test_no_message_or_preview_holds_a_secret(folder):
