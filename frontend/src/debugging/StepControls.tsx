@@ -7,6 +7,7 @@ import {
   IconStepOut,
   IconArrowForwardUp as IconStepOver,
 } from "@tabler/icons-react";
+import { useRef } from "react";
 import { api } from "../api/client";
 import { shortcutOf } from "../commands/keys";
 import { COMMANDS } from "../commands/table";
@@ -14,9 +15,8 @@ import { useCommand } from "../commands/useCommand";
 import { IconButton } from "../ui/IconButton";
 import { attempt } from "../ui/notify";
 import { haltsDelivered } from "./breakpoints";
-import { refreshStop, useSession } from "./session";
+import { refreshStop, stopKey, useSession } from "./session";
 import type { DebuggerCommand } from "./types";
-import { useOneAtATime } from "./useOneAtATime";
 
 const STEPS = [
   ["stepOver", IconStepOver],
@@ -25,19 +25,27 @@ const STEPS = [
 ] as const;
 
 export function StepControls({ runId }: { runId: string }) {
-  const { stop, isPaused } = useSession();
+  const { stop } = useSession();
+  const left = useRef<string>(undefined);
   const params = { path: { id: runId } };
-  const send = useOneAtATime("The debugger cannot do that", async (command: DebuggerCommand) => {
-    await haltsDelivered();
-    await api.POST("/api/runs/{id}/debugger/", { params, body: { command } });
-    await refreshStop();
-  });
-  // The keys stay taken between two stops, or the browser would act on them.
-  const move = (command: DebuggerCommand) => () => isPaused && send(command);
+  const send = (command: DebuggerCommand) =>
+    attempt("The debugger cannot do that", async () => {
+      await haltsDelivered();
+      await api.POST("/api/runs/{id}/debugger/", { params, body: { command } });
+      await refreshStop();
+    });
+
+  /** One move from each stop, so that a double press passes none unseen. */
+  const move = (command: DebuggerCommand) => async () => {
+    if (!stop || left.current === stopKey(stop)) return;
+    left.current = stopKey(stop);
+    if (!(await send(command))) left.current = undefined;
+  };
   const hasFailed = stop?.reason === "failure";
 
   useCommand("continue", move("continue"), !!stop);
   useCommand("pause", () => send("pause"), !stop);
+  // Their keys stay taken between two stops, or the browser would act on them.
   useCommand("stepOver", move("stepOver"));
   useCommand("stepInto", move("stepInto"));
   useCommand("stepOut", move("stepOut"));

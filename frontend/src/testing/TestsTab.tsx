@@ -7,6 +7,7 @@ import {
   IconTrash,
 } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
 import { Link } from "wouter";
 import { api, body } from "../api/client";
 import { FROM_FILES } from "../api/queries";
@@ -51,8 +52,11 @@ export function TestsTab() {
     onError: (error) => notifyFailure("The tests did not run", error),
   });
 
+  const hasNone = tests?.length === 0;
+  useEffect(() => void (hasNone && showCoverage(false)), [hasNone]);
+
   if (!tests) return <Pending error={listing.error} />;
-  if (!tests.length) {
+  if (hasNone) {
     return (
       <EmptyState
         p="lg"
