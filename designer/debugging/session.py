@@ -16,6 +16,7 @@ from designer.api.shapes import body, checked, many, one
 from designer.runs import history
 from designer.runs.host import current_host
 from designer.runs.previews import LARGE, preview
+from runtime import debugging
 from runtime.access.secrets import MASK
 from runtime.engine import inspection
 from runtime.engine.debugger import Breakpoint, Debugger, DebuggerError, Move
@@ -105,7 +106,7 @@ class Session(APIView):
 def watch(request: Request, id: str) -> Response:
     """Evaluate expressions where the run is paused."""
     texts = checked(Watches, request.data)["expressions"]
-    found = _ask(id, lambda debugger: [inspection.watch(debugger.require_stop(), text) for text in texts])
+    found = _ask(id, lambda debugger: debugging.watch(debugger.require_stop(), texts))
     return Response([each | {"value": _short(each["value"])} for each in found])
 
 
@@ -119,10 +120,12 @@ def set_variable(request: Request, id: str) -> Response:
 
 
 def _ask(id: str, work: Callable[[Debugger], Outcome]) -> Outcome:
-    run_id = history.record(id).id
+    run = history.record(id)
+    if run.mode != "debug":
+        raise DebuggerError("Only a debug run can be paused or changed.")
 
     def on_engine(engine: Engine) -> Outcome:
-        if debugger := engine.debugger_of(run_id):
+        if debugger := engine.debugger_of(run.id):
             return work(debugger)
         raise DebuggerError("The run has ended, or another process runs it.")
 

@@ -262,6 +262,42 @@ def test_a_paused_run_is_stepped_changed_and_found_again(open_studio, carrier):
     debugger.expect_ended("Cancelled")
 
 
+def test_the_debugger_follows_into_children_even_one_that_outlives_its_caller(open_studio):
+    calls = for_each("Each", "@range(1, 3)", [execute("Call", "Child")])
+    studio = open_studio(
+        pipeline("Top", [calls, execute("Launch", "Loose", ["Each"], wait=False)]),
+        pipeline("Child", [for_each("Lines", "@range(0, 2)", [wait("Deep")], isSequential=True)]),
+        pipeline("Loose", [wait("Slow", 0.5), wait("Late", after=["Slow"]), wait("Later", after=["Late"])]),
+    )
+    page, keys, debugger = studio.page, studio.page.keyboard, Debugger(studio)
+    debugger.break_at("Each")
+    studio.button("Debug").click()
+    debugger.expect_stop("Each")
+    for name, inner in (("Loose", "Late"), ("Child", "Lines")):
+        studio.open(name)
+        expect(studio.region("Paused run of Top")).to_be_visible()
+        debugger.break_at(inner)
+    studio.button("Show where").click()
+    for stop, key in (("Each", "F8"), ("Lines", "F11")):
+        debugger.expect_stop(stop)
+        keys.press(key)
+    debugger.expect_stop("Deep")
+    page.reload()
+    debugger.expect_stop("Deep")
+    debugger.section("Stack").get_by_role("button", name="Call").click()
+    debugger.expect_mark("Call", "Paused inside")
+    studio.field("Pause before Lines").uncheck()
+    studio.button("Continue").click()
+    debugger.expect_ended("Succeeded")
+
+    studio.region("Paused run of Loose").get_by_role("button", name="Show where").click()
+    debugger.expect_stop("Late")
+    keys.press("F10")
+    debugger.expect_stop("Later")
+    keys.press("F8")
+    studio.expect_statuses(Later="Succeeded")
+
+
 def test_pause_stops_a_run_that_has_no_breakpoint(open_studio):
     loop = for_each("Each", "@range(1, 5000)", [wait("Step", 0.05)], isSequential=True)
     studio = open_studio(pipeline("P", [loop]))

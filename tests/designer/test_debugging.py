@@ -94,7 +94,7 @@ def test_a_child_is_debugged_through_its_parent(api):
     eventually(lambda: api.get(f"{route}/").json()["status"] == "Succeeded")
     assert api.get(f"/api/runs/{stop['attempt']['pipelineRunId']}/").json()["variables"]["sum"] == 7
     assert api.post(f"{route}/debugger/", json={"command": "continue"}).status_code == 409
-    assert api.get(f"{route}/debugger/").json() == {"stop": None}
+    assert api.get(f"{route}/debugger/").json() == {"stop": None, "variableTexts": {}}
 
 
 def test_a_rerun_keeps_parameters_and_asks_for_secure_ones(api):

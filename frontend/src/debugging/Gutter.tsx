@@ -4,7 +4,7 @@ import { NODE_WIDTH } from "../canvas/geometry";
 import { titleOf } from "../commands/keys";
 import { type Activity, withDescendants } from "../pipeline/graph";
 import { entryOf, useWatched } from "../runs/watching";
-import { anchorKey, anchorOf, toggleBreakpoints, useHalts } from "./breakpoints";
+import { anchorKey, anchorOf, type Breakpoint, toggleBreakpoints, useHalts } from "./breakpoints";
 import classes from "./debugging.module.css";
 import { cannotRunHere } from "./PinAttempt";
 import { askToPin } from "./PinForm";
@@ -14,6 +14,16 @@ import type { Pin } from "./types";
 /** Apart from the view, which changes with each selection and would draw every node again. */
 export const BadgeContext = createContext({ pipeline: "", pins: [] as Pin[] });
 
+function lookOf(breakpoint: Breakpoint | undefined, hasOneInside: boolean) {
+  if (!breakpoint) {
+    return hasOneInside ? ["inside", "There is a breakpoint inside"] : [undefined, titleOf("breakpoint")];
+  }
+  if (!breakpoint.isOn) return ["off", "This breakpoint is switched off"];
+  return breakpoint.condition
+    ? ["conditional", `Pauses when ${breakpoint.condition}`]
+    : ["on", "Pauses before this activity"];
+}
+
 /** The breakpoint at a node's top left corner. The keyboard has a command for it. */
 export function Gutter({ activity }: { activity: Activity }) {
   const { pipeline } = use(BadgeContext);
@@ -22,15 +32,7 @@ export function Gutter({ activity }: { activity: Activity }) {
   const hasAny = useHalts(({ breakpoints }) =>
     withDescendants(activity).some(({ name }) => breakpoints[anchorKey(anchorOf(pipeline, name))]?.isOn),
   );
-  const [look, title] = !breakpoint
-    ? hasAny
-      ? ["inside", "There is a breakpoint inside"]
-      : [undefined, titleOf("breakpoint")]
-    : !breakpoint.isOn
-      ? ["off", "This breakpoint is switched off"]
-      : breakpoint.condition
-        ? ["conditional", `Pauses when ${breakpoint.condition}`]
-        : ["on", "Pauses before this activity"];
+  const [look, title] = lookOf(breakpoint, hasAny);
 
   return (
     <button

@@ -84,7 +84,7 @@ function Reruns({ top }: { top: Run }) {
       showStarted(run);
     }),
   );
-  const canRerun = top.part !== "alone";
+  const canRerun = !!top.runEnd && top.part !== "alone";
   const hasFailure = canRerun && top.status !== "Succeeded";
   const fromFailure = () => start({ from: "failure" });
   const fromSelected = () => start({ from: "activity", activity: selected[0]?.name });

@@ -11,6 +11,9 @@ import { setPaneOpen } from "./pane";
 import { showLoneRun, showRun } from "./shownRuns";
 import type { StackEntry, Stop } from "./types";
 
+/** A published run is only looked at. */
+export const isSteerable = (run: Run | undefined) => isActive(run) && run?.mode === "debug";
+
 export function openPipeline(name: string, place: Place = {}) {
   const pipeline = { kind: "pipeline", name };
   navigate(resourceUrl(pipeline) + formatPlace(place), { replace: isOpen(pipeline) });
@@ -32,7 +35,7 @@ export async function openInEditor(run: Run) {
   } else {
     const { callers } = await queryClient.fetchQuery(trailQuery(run));
     const above = callers.map(({ pipelineName, pipelineRunId }) => ({ pipelineName, runId: pipelineRunId }));
-    showLineage([run, ...above.toReversed()], isActive(run));
+    showLineage([run, ...above.toReversed()], isSteerable(run));
   }
   openPipeline(run.pipelineName, currentPlace());
 }

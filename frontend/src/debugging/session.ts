@@ -6,8 +6,8 @@ import { createContext, use, useEffect, useMemo } from "react";
 import { useStore } from "zustand";
 import { queryClient } from "../api/queries";
 import type { Feed } from "../runs/feed";
-import { isActive, useFeed } from "../runs/watching";
-import { goToStop, readDebugger } from "./opening";
+import { useFeed } from "../runs/watching";
+import { goToStop, isSteerable, readDebugger } from "./opening";
 import { noteEnded, showRun, useShownRun } from "./shownRuns";
 import type { Stop } from "./types";
 
@@ -35,10 +35,10 @@ export function useSessionOf(pipeline: string) {
   const feed = useFeed(shown?.runId ?? null);
   const callerFeed = useFeed((isChild && shown?.topId) || null);
   const topFeed = isChild ? callerFeed : feed;
-  const isTopActive = useStore(topFeed, ({ run }) => isActive(run));
+  const isTopActive = useStore(topFeed, ({ run }) => isSteerable(run));
   // A child that nobody waits for can outlive the top-level run.
   const liveFeed = isTopActive ? topFeed : feed;
-  const liveId = useStore(liveFeed, ({ run }) => (isActive(run) ? run?.runId : undefined));
+  const liveId = useStore(liveFeed, ({ run }) => (isSteerable(run) ? run?.runId : undefined));
   const { stop, variableTexts, isPaused } = useStop(liveFeed, liveId);
 
   const isGone = useStore(feed, ({ connection }) => connection === "refused");
