@@ -10,7 +10,6 @@ from designer.editing import shapes
 from designer.editing.studio import resources
 from designer.factory import current_factory
 from runtime.authoring import searching
-from runtime.documents.resources import ENVIRONMENT
 
 
 @extend_schema(parameters=[OpenApiParameter("text", required=True)], responses={200: one(searching.Hits)})
@@ -35,5 +34,6 @@ def usages(request: Request) -> Response:
     snapshot, folder = resources(), current_factory().folder
     owner_kind, _, owner_name = request.query_params.get("owner", "").partition("/")
     owner = snapshot.require(owner_kind, owner_name) if owner_kind else None
-    environments = [each for name in folder.environments() if (each := folder.get(ENVIRONMENT, name))]
-    return Response(searching.where_used(snapshot, sent["kind"], sent["name"], owner, environments))
+    return Response(
+        searching.where_used(snapshot, sent["kind"], sent["name"], owner, folder.environment_files())
+    )

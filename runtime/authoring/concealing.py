@@ -1,8 +1,7 @@
 """Keeping a typed credential out of the factory's files."""
 
-import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from runtime.access.secret_store import SecretStore
@@ -10,6 +9,7 @@ from runtime.authoring.catalog import describe_resource, family_of
 from runtime.authoring.credentials import holds_credential
 from runtime.data.opening import service_types, stand_in_definition
 from runtime.documents.lenient import at, object_at, replaced, text_at
+from runtime.documents.names import unused
 from runtime.documents.resources import Resource
 from runtime.documents.text import DocumentError
 from runtime.expressions import ExpressionError, Json, JsonObject, Template, is_dynamic
@@ -27,9 +27,7 @@ def choose_vault(services: list[Resource]) -> tuple[str, JsonObject | None]:
         is_vault = text_at(service.properties, "type").lower() == "azurekeyvault"
         if is_vault and not object_at(service.properties, "parameters"):
             return service.name, None
-    taken = {service.name.lower() for service in services}
-    names = (f"KeyVault{number or ''}" for number in itertools.count())
-    name = next(name for name in names if name.lower() not in taken)
+    name = unused("KeyVault", (service.name for service in services))
     return name, {"name": name, "properties": _NEW_VAULT}
 
 
@@ -38,10 +36,8 @@ def vault_reference(vault: str, secret: str) -> JsonObject:
     return {"type": "AzureKeyVaultSecret", "store": store, "secretName": secret}
 
 
-def secret_names(wanted: str) -> Iterator[str]:
-    """Legal names to try, best first."""
-    stem = re.sub(r"[^A-Za-z0-9]+", "-", wanted).strip("-")[-100:] or "secret"
-    return itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+def secret_name(wanted: str, taken: Iterable[str]) -> str:
+    return unused(re.sub(r"[^A-Za-z0-9]+", "-", wanted).strip("-")[-100:] or "secret", taken, "-")
 
 
 @dataclass(frozen=True)
@@ -65,7 +61,8 @@ class Concealer:
         if (name := text_at(current, "secretName")) and not is_dynamic(name):
             self.store.set(name, text)
             return current
-        name = self._unused_name("-".join([owner, *path[-1:]]))
+        # A name in use may be another resource's, as after a rename.
+        name = secret_name("-".join([owner, *path[-1:]]), self.store.names())
         self.store.set(name, text)
         return self.refer(name)
 
@@ -93,11 +90,6 @@ class Concealer:
                     definition, path, self.field(f"{service.name}-stand-in", list(path), typed)
                 )
         return definition
-
-    def _unused_name(self, wanted: str) -> str:
-        """A name in use may be another resource's, as after a rename."""
-        taken = {name.lower() for name in self.store.names()}
-        return next(name for name in secret_names(wanted) if name.lower() not in taken)
 
 
 def reads_parameters(text: str) -> bool:

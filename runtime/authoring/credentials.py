@@ -16,14 +16,14 @@ from runtime.expressions import Json, JsonObject, JsonPath, is_dynamic
 # How the name of a field, header, parameter or connection-string key ends, if it holds a credential.
 _CREDENTIAL = (
     r"(?:passw(?:or)?d|pwd|passphrase|passcode|pfx|authorization|(?:client|app|api|consumer)[-_ ]?secret"
-    r"|(?:access|refresh|auth|api|bearer|sas|security|session)[-_ ]?token"
+    r"|(?:access|refresh|auth|api|bearer|private|sas|security|session)[-_ ]?token"
     r"|(?:account|access|api|app|auth|encryption|functions?|master|principal|private|secret|shared|storage"
     r"|subscription)[-_ ]?key(?:content)?)"
 )
 LIKELY_CREDENTIAL = (
     rf"(?:{_CREDENTIAL}|secret|token|credentials?|signature|cookie|(?:client|host|primary)[-_ ]?key)"
 )
-_NAME = re.compile(rf"{_CREDENTIAL}$|^(?:token|secret)$", re.IGNORECASE)
+_NAME = re.compile(rf"{_CREDENTIAL}$|^(?:token|secret|cookie)$", re.IGNORECASE)
 _LIKELY_NAME = re.compile(
     rf"(?:{LIKELY_CREDENTIAL}|sas(?:uri|url)?|^key|^pass|mwsauth)[-_]?(?:value|\d+)?$", re.IGNORECASE
 )
@@ -34,32 +34,25 @@ _IN_CONNECTION = re.compile(
 )
 # A value stops at what would end it or begin an expression.
 _VALUE = r"""(?P<value>(?:(?!@\{)[^;&'"\s])+)"""
-_ENDINGS = (
-    "password",
-    "passwd",
-    "pwd",
-    "passphrase",
-    "passcode",
-    "pfx",
-    "authorization",
-    "secret",
-    "token",
-    "key",
+_ENDINGS = "password|passwd|passphrase|passcode|pwd|pfx|authorization|secret|token|key|cookie"
+# The patterns are slow on long SQL, so they are tried only on text that has one of these in lower case.
+_WORTH_TRYING = re.compile(
+    rf"(?:{_ENDINGS})(?:=|['\"]?\s*:|>)|(?:password|pwd|secret) =|--password|sig=|code=|://[^/]*@|bearer |basic "
 )
-# A pattern is slow on long SQL, so it is tried only on text that has one of the words beside it.
-_INSIDE_TEXT = {
-    rf"(?:^|[;&?'\"])\s?[\w ]{{0,30}}?{_CREDENTIAL}=['\"]?(?![,)]){_VALUE}": [
-        f"{each}=" for each in _ENDINGS
-    ],
-    rf"{_CREDENTIAL}\"\s*:\s*\"{_VALUE}\"": [f'{each}"' for each in _ENDINGS],
-    rf";\s?(?:password|pwd) = {_VALUE}": ["password =", "pwd ="],
-    rf"\b(?:password|secret) ?= ?N?'(?![,)]){_VALUE}'": ["password", "secret"],
-    rf"[?&](?:sig|token|secret)={_VALUE}": ["sig=", "token=", "secret="],
-    r"[?&](?:code|key)=(?P<value>[\w%/+=-]{30,})": ["code=", "key="],
-    r"://[^/:@\s'\"]*:(?P<value>[^/@\s'\"]+)@(?!\{)": ["://"],
-    r"'(?:Bearer|Basic) (?P<value>[\w.+/=~-]{8,})'": ["bearer ", "basic "],
-    r"^(?:Bearer|Basic) (?P<value>[\w.+/=~-]{20,})$": ["bearer ", "basic "],
-}
+_INSIDE_TEXT = (
+    # A connection string or a form, whose value concat() may supply.
+    rf"(?:^|[;&?'\"])\s?[\w ]{{0,30}}?{_CREDENTIAL}=(?:'\s*,\s*'|['\"])?(?![,)]){_VALUE}",
+    rf"{_CREDENTIAL}(['\"])\s*:\s*\1{_VALUE}(?: [^'\"]*)?\1",
+    rf"(?m)^[\w-]{{0,30}}?{_CREDENTIAL}: ?(?:Bearer |Basic )?(?P<value>[\w.+/=~-]{{8,}})\r?$",
+    rf"{_CREDENTIAL}>(?P<value>[^<>@\s]+)</",
+    rf"(?:;\s?(?:password|pwd) = |--password[ =]){_VALUE}",
+    rf"\b(?:password|secret) ?= ?N?'(?![,)]){_VALUE}'",
+    rf"[?&](?:sig|token|secret)={_VALUE}",
+    r"[?&](?:code|key)=(?P<value>[\w%/+=-]{30,})",
+    r"://[^/:@\s'\"]*:(?P<value>[^/@\s'\"]+)@(?!\{)",
+    r"'(?:Bearer|Basic) (?P<value>[\w.+/=~-]{8,})'",
+    r"^(?:Bearer|Basic) (?P<value>[\w.+/=~-]{20,})$",
+)
 # Masks, and the blanks that templates and deployment tools fill in.
 _PLACEHOLDER = re.compile(
     r"[*xX.]*|<.*|\[.*\]|\{\{.*|\{\d*\}|[$#]\{.*|\$\(.*|__\w+__|%\w+%|@\w+|\?|(?i:bearer|basic|null|none|true|false)\s*",
@@ -71,8 +64,10 @@ _NOT_ITSELF_SECRET = re.compile(
 )
 _NEVER_SENT = ("description", "annotations", "encryptedCredential", "schema", "structure", "translator")
 # One of these is in any JSON that has something to find. Looking for them is far quicker than the walk.
-_CLUES = [word.encode() for word in (*_ENDINGS, "securestring", "sig=", "code=", "bearer ", "basic ")]
-_MAY_BE_COMPOSITE = re.compile("[=: ]")
+_CLUES = [
+    word.encode() for word in (*_ENDINGS.split("|"), "securestring", "sig=", "code=", "bearer ", "basic ")
+]
+MAY_BE_COMPOSITE = re.compile("[=:> ]")
 _USER_IN_URL = re.compile(rb"://[^/\"@]*@")
 
 
@@ -137,9 +132,6 @@ def _names_credential(name: str) -> bool:
 def _is_credential(text: str, *, is_named_so: bool) -> bool:
     if is_named_so and not is_dynamic(text):
         return not _PLACEHOLDER.fullmatch(text.removeprefix("Bearer ").removeprefix("Basic ").strip())
-    if not _MAY_BE_COMPOSITE.search(text):
-        return False
-    lower = text.lower()
-    patterns = (pattern for pattern, words in _INSIDE_TEXT.items() if any(word in lower for word in words))
+    patterns = _INSIDE_TEXT if MAY_BE_COMPOSITE.search(text) and _WORTH_TRYING.search(text.lower()) else ()
     values = (found["value"] for pattern in patterns for found in re.finditer(pattern, text, re.IGNORECASE))
     return not all(map(_PLACEHOLDER.fullmatch, values))

@@ -3,7 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from runtime.authoring.credentials import LIKELY_CREDENTIAL, in_clear, may_name_credential, name_beside
+from runtime.authoring.credentials import (
+    LIKELY_CREDENTIAL,
+    MAY_BE_COMPOSITE,
+    in_clear,
+    may_name_credential,
+    name_beside,
+)
 from runtime.documents.lenient import at, replaced
 from runtime.documents.parameters import is_secure
 from runtime.documents.resources import Resource
@@ -20,7 +26,6 @@ _SECRET_IN_TEXT = re.compile(
     r"|(\b(?:bearer|basic) )(?!(?-i:[A-Z]?[a-z]+)\b)[\w.~+/=-]{8,}",
     re.I,
 )
-_MAY_HOLD_SECRET = re.compile(r"[=: ]")
 # These say where a secret is, or of what type, and not what it is.
 _POINTERS = ("type", "referenceName", "secretName", "variableName", "continuationToken")
 # An activity may well be called "Get token".
@@ -41,7 +46,7 @@ def without_secrets(value: Json) -> Json:
 
 
 def redacted(text: str) -> str:
-    if not _MAY_HOLD_SECRET.search(text):
+    if not MAY_BE_COMPOSITE.search(text):
         return text
     return _SECRET_IN_TEXT.sub(lambda found: (found[1] or found[2] or found[3]) + HIDDEN, text)
 

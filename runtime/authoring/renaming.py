@@ -62,12 +62,6 @@ class _Renaming:
         self.reading.scan(*KINDS)
         return self.reading.so_far()
 
-    @cached_property
-    def environments(self) -> list[Resource]:
-        return list(
-            filter(None, (self.reading.get(ENVIRONMENT, name) for name in self.folder.environments()))
-        )
-
     def resource(self) -> list[Change]:
         resource = self.snapshot.require(self.kind, self.old)
         if resource.name == self.new:
@@ -75,7 +69,9 @@ class _Renaming:
         self._check_legal(names.resource_name_fault(self.new))
         if (other := self.snapshot.get(self.kind, self.new)) and other is not resource:
             raise self._taken(other.name)
-        for user, path in usages(self.snapshot, self.kind, self.old, environments=self.environments):
+        for user, path in usages(
+            self.snapshot, self.kind, self.old, environments=self.folder.environment_files()
+        ):
             if user.kind == ENVIRONMENT:
                 self._rename_key(user, path[:-1])
             else:
@@ -142,7 +138,7 @@ class _Renaming:
     def global_parameter(self) -> list[Change]:
         """An environment may declare one too."""
         sections = [(each, ("properties", "globalParameters")) for each in self.snapshot.of_kind("factory")]
-        places = [*sections, *((each, ("globalParameters",)) for each in self.environments)]
+        places = [*sections, *((each, ("globalParameters",)) for each in self.folder.environment_files())]
         declared = [name for resource, path in places for name in object_at(resource.document, *path)]
         if not any(map(self._is_old, declared)):
             raise MissingResourceError(

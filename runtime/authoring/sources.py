@@ -286,7 +286,7 @@ class _Reader:
         name = text_at(deployed.document, "name")
         stem = re.sub(r"\W", "_", name) if file_name_fault(name) else name
         file = usual_file(deployed.kind, deployed.folder + stem)
-        resource = Resource(deployed.kind, file, text.Style().dump(deployed.document), deployed.document)
+        resource = Resource.of(deployed.kind, file, deployed.document)
         self.bundle.resources.append(resource)
         self.bundle.generated.add(resource.key)
         return resource

@@ -68,6 +68,9 @@ class Folder:
     def environments(self) -> list[str]:
         return sorted(path.stem for path in self.root.glob(usual_file(ENVIRONMENT, "*")))
 
+    def environment_files(self) -> list[Resource]:
+        return [found for name in self.environments() if (found := self.get(ENVIRONMENT, name))]
+
     def path(self, file: str) -> Path:
         """Where a file really is. A cloned factory may hold links to anywhere."""
         return Path(self._real_path(file))

@@ -1,6 +1,8 @@
-"""Which names are legal."""
+"""Which names are legal, and which are free."""
 
+import itertools
 import re
+from collections.abc import Iterable
 
 MAX_ACTIVITY_NAME = 55
 MAX_RESOURCE_NAME = 140
@@ -38,3 +40,9 @@ def file_name_fault(name: str) -> str | None:
 
 def resource_name_fault(name: str) -> str | None:
     return adf_name_fault(name, MAX_RESOURCE_NAME) or file_name_fault(name)
+
+
+def unused(stem: str, taken: Iterable[str], separator: str = "") -> str:
+    lowered = {name.lower() for name in taken}
+    numbered = (f"{stem}{separator}{number}" for number in itertools.count(2))
+    return next(name for name in itertools.chain([stem], numbered) if name.lower() not in lowered)

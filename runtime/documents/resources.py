@@ -98,6 +98,10 @@ class Resource:
     def parse(cls, kind: str, file: str, content: bytes) -> "Resource":
         return cls(kind, file, content, text.parse(content))
 
+    @classmethod
+    def of(cls, kind: str, file: str, document: JsonObject) -> "Resource":
+        return cls(kind, file, text.Style().dump(document), document)
+
     @cached_property
     def name(self) -> str:
         return text_at(self.document, "name") or PurePosixPath(self.file).stem

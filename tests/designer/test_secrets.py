@@ -28,7 +28,7 @@ def test_a_stored_secret_gives_a_reference_that_validates_and_runs(api, factory)
 def test_one_vault_is_made_and_no_other_service_is_touched(api, factory):
     write_factory(factory, linkedService=[{"name": "keyvault", "properties": {"type": "RestService"}}])
     stores = [put(api, name, "x").json()["reference"]["store"]["referenceName"] for name in "ab"]
-    assert stores == ["KeyVault1", "KeyVault1"]
+    assert stores == ["KeyVault2", "KeyVault2"]
 
 
 def test_secrets_are_listed_by_name_and_deleted(api):

@@ -138,7 +138,7 @@ class Deployment:
 
     def _instances(self, scope: Scope, entry: JsonObject) -> Iterator[Scope]:
         scopes = [scope]
-        if loop := object_at(entry, "copy"):
+        if loop := in_usual_case(entry.get("copy")):
             copies = scope.iterations(text_at(loop, "name"), self._needed(scope, loop.get("count")) or 0)
             scopes = [replace(each, loops={**each.loops, "": index}) for index, each in enumerate(copies)]
         return (each for each in scopes if self._needed(each, entry.get("condition", True)))
@@ -162,6 +162,12 @@ class Deployment:
         written = entry.get("properties", {})
         if kind == "factory":
             is_own = arm_type.endswith("/globalparameters")
+            if (
+                is_bracketed(written)
+                and not is_own
+                and at(self._attempt(scope, written)[0], "globalParameters")
+            ):
+                written = {"globalParameters": f"{written[:-1]}.globalParameters]"}
             written = {"globalParameters": written if is_own else at(written, "globalParameters")}
             if not written["globalParameters"]:
                 return
@@ -243,8 +249,8 @@ class Deployment:
         return None, read
 
     def _add_nested(self, scope: Scope, entry: JsonObject, depth: int) -> None:
-        properties = object_at(entry, "properties")
-        file, template = scope.file, object_at(properties, "template")
+        properties = in_usual_case(entry.get("properties"))
+        file, template = scope.file, in_usual_case(properties.get("template"))
         if link := object_at(properties, "templateLink"):
             if (found := self._follow(scope, link)) is None:
                 return

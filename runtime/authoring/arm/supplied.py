@@ -17,7 +17,7 @@ _KEYS = {
     key.lower(): key
     for key in (
         *("parameters", "variables", "resources", "functions", "type", "name", "properties", "condition"),
-        *("defaultValue", "allowedValues", "value"),
+        *("defaultValue", "allowedValues", "value", "copy", "count", "template", "templateLink"),
     )
 }
 
@@ -63,7 +63,7 @@ class Supplied:
             return in_usual_case(text.parse(self.read(file) or b""))
 
     def beside(self, file: str, name: str) -> JsonObject:
-        sibling = str(PurePosixPath(file).with_name(name))
+        sibling = str(PurePosixPath(file).parent / name)
         return self.document(sibling) if sibling in self.files else {}
 
     def linked(self, address: str, parent: str) -> str | None:

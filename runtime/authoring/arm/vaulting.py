@@ -6,15 +6,14 @@ from dataclasses import dataclass, field, replace
 
 from runtime.access.secret_store import SecretStore
 from runtime.authoring.arm.secrets import secret_places
-from runtime.authoring.concealing import choose_vault, secret_names, vault_reference
+from runtime.authoring.concealing import choose_vault, secret_name, vault_reference
 from runtime.authoring.sources import Bundle
-from runtime.documents import text
 from runtime.documents.folder import Folder, Reading, usual_file
 from runtime.documents.lenient import at, format_path, replaced, text_at, texts_in
 from runtime.documents.parameters import is_secure
 from runtime.documents.resources import Resource, label
 from runtime.documents.snapshot import Snapshot
-from runtime.expressions import JsonObject, JsonPath
+from runtime.expressions import JsonPath
 
 
 @dataclass
@@ -39,13 +38,18 @@ class Vaulted:
 
     def name_for(self, wanted: str, value: str) -> str:
         """A stored secret is never replaced: another resource may use it, and undo would not bring it back."""
-        for name in secret_names(wanted):
-            held = self.new_secrets.get(name) or self.store.get(name)
-            if held is None:
-                self.new_secrets[name] = value
-            if held in (None, value):
-                break
+        taken: list[str] = []
+        while (held := self._held(name := secret_name(wanted, taken))) not in (None, value):
+            taken.append(name)
+        if held is None:
+            self.new_secrets[name] = value
         return name
+
+    def _held(self, name: str) -> str | None:
+        same_but_for_case = (
+            value for each, value in self.new_secrets.items() if each.lower() == name.lower()
+        )
+        return next(same_but_for_case, None) or self.store.get(name)
 
 
 def vaulted(bundle: Bundle, folder: Folder) -> Vaulted:
@@ -70,12 +74,12 @@ def vaulted(bundle: Bundle, folder: Folder) -> Vaulted:
                     f"{format_path(path[1:])} cannot refer to a vault."
                 )
         resources.append(
-            resource if document is resource.document else _made(resource.kind, resource.file, document)
+            resource if document is resource.document else Resource.of(resource.kind, resource.file, document)
         )
     if stored:
         notes.append(f"These go to the secret store, and the files refer to them: {', '.join(stored)}.")
         if new_vault:
-            resources.append(_made("linkedService", usual_file("linkedService", vault), new_vault))
+            resources.append(Resource.of("linkedService", usual_file("linkedService", vault), new_vault))
     result.bundle = replace(bundle, resources=resources, notes=[*bundle.notes, *notes])
     return result
 
@@ -96,7 +100,3 @@ def _place_for_reference(resource: Resource, path: JsonPath, secret: str) -> Jso
     is_own_field = resource.kind == "linkedService" and place[1:-1] == ("typeProperties",)
     takes_one = is_own_field or (is_wrapped and "typeProperties" in place and "parameters" not in place)
     return place if takes_one and "@{" not in secret else None
-
-
-def _made(kind: str, file: str, document: JsonObject) -> Resource:
-    return Resource(kind, file, text.Style().dump(document), document)

@@ -11,6 +11,7 @@ from runtime.authoring.checks.connections import declaration_of
 from runtime.data.databases.service import FileDatabaseService
 from runtime.documents import text
 from runtime.documents.lenient import at, format_path, object_at, replaced, text_at
+from runtime.documents.names import unused
 from runtime.documents.resources import Resource, label
 from runtime.documents.snapshot import Snapshot
 from runtime.expressions import JsonObject, JsonPath, is_dynamic
@@ -65,7 +66,6 @@ class _Writer:
         self.service = WORKSPACE if is_synapse else FACTORY
         self.name_parameter = f"{self.service.noun}Name"
         self.values = {self.name_parameter: factory.name}
-        self.taken = {self.name_parameter.lower()}
         self.export = ArmExport(warnings=[f"Left out {broken}" for broken in snapshot.broken])
 
     def write(self) -> ArmExport:
@@ -132,9 +132,8 @@ class _Writer:
         secrets = secret_places(resource, self.factory)
         for path in dict.fromkeys([*secrets, *_addresses(resource)]):
             steps = [each for each in path[1:] if each not in ("typeProperties", "value")]
-            name = self._unused_name(
-                "_".join(map(str, [resource.name, *(steps if path in secrets else path)]))
-            )
+            wanted = "_".join(map(str, [resource.name, *(steps if path in secrets else path)]))
+            name = unused(re.sub(r"[^\w-]+", "_", wanted)[-240:], self.values, "_")
             value = at(resource.document, *path)
             if path in secrets:
                 description = f'{format_path(path[1:])} of the {label(resource.kind)} "{resource.name}"'
@@ -149,14 +148,6 @@ class _Writer:
             place = tuple(next(iter(escape({step: 0}))) if isinstance(step, str) else step for step in path)
             document = replaced(document, place, f"[parameters('{name}')]")
         return document, declarations
-
-    def _unused_name(self, wanted: str) -> str:
-        stem = name = re.sub(r"[^\w-]+", "_", wanted)[-240:]
-        number = 1
-        while name.lower() in self.taken:
-            name = f"{stem}_{(number := number + 1)}"
-        self.taken.add(name.lower())
-        return name
 
     def _template(self, entries: list[_Entry]) -> JsonObject:
         """An entry waits only for earlier ones, since ARM refuses a cycle, or a resource that it does not have."""

@@ -1,6 +1,5 @@
 """A pipeline while it is being refactored, and the changes that come of it."""
 
-import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -104,7 +103,7 @@ class Draft:
     def invent(self, wish: str) -> str:
         """A legal, unused name that is like the wish."""
         stem = re.sub(r"^\W+|[^\w -]", "", wish)[: names.MAX_ACTIVITY_NAME - 4].strip() or "Activity"
-        return self.claim(unused(stem, self._taken, " "))
+        return self.claim(names.unused(stem, self._taken, " "))
 
     def splice(self, new: Iterable[Node], *, keep: bool = False) -> None:
         """Puts activities in the selection's list, in its place or before it."""
@@ -168,12 +167,6 @@ class Child:
     @cached_property
     def resource(self) -> Resource:
         return _pipeline(usual_file("pipeline", self.document["name"]), self.document)
-
-
-def unused(stem: str, taken: Iterable[str], separator: str) -> str:
-    lowered = {name.lower() for name in taken}
-    numbered = (f"{stem}{separator}{number}" for number in itertools.count(2))
-    return next(name for name in itertools.chain([stem], numbered) if name.lower() not in lowered)
 
 
 def _pipeline(file: str, document: JsonObject) -> Resource:

@@ -3,16 +3,16 @@
 import re
 from dataclasses import dataclass
 
-from runtime.authoring.refactoring.draft import unused
+from runtime.authoring.arm.syntax import quote
 from runtime.authoring.refactoring.enclosing import Enclosure, computed_name, reads_outer_item
 from runtime.authoring.refactoring.events import Event
 from runtime.authoring.refactoring.outcomes import Outcomes
 from runtime.authoring.refactoring.refusal import RefusalError
 from runtime.authoring.refactoring.sharing import Variable, exposed, writes_securely
 from runtime.authoring.refactoring.uses import Use
-from runtime.authoring.refactoring.writing import quoted
 from runtime.authoring.roles import repeats, variable_written_by
 from runtime.documents.lenient import object_at, text_at
+from runtime.documents.names import unused
 from runtime.documents.parameters import declared_type, is_secure
 from runtime.documents.pipelines import Node
 from runtime.documents.secure import has_policy
@@ -61,7 +61,7 @@ class Arguments:
 
     def variable(self, variable: Variable) -> str:
         type_ = declared_type(variable.declaration) or "String"
-        return self._add(Value(f"variables({quoted(variable.name)})", variable.name, type_, variable.secure))
+        return self._add(Value(f"variables({quote(variable.name)})", variable.name, type_, variable.secure))
 
     def _rewritten(self, use: Use) -> tuple[int, str] | None:
         match use.read.kind:
@@ -134,10 +134,10 @@ class Returns:
     def __init__(self, enclosure: Enclosure, variables: list[Variable]) -> None:
         self.sources: dict[str, str] = {}
         self.rewrites: dict[Use, tuple[int, str]] = {}
-        self._returned = f"activity({quoted(enclosure.shell.name)}).output.pipelineReturnValue"
+        self._returned = f"activity({quote(enclosure.shell.name)}).output.pipelineReturnValue"
         inner, runs, reads = enclosure.inner, enclosure.draft.runs, enclosure.later_reads()
         self.variables = {
-            each.name: self._add(each.name, f"variables({quoted(each.name)})")
+            each.name: self._add(each.name, f"variables({quote(each.name)})")
             for each in variables
             if each.returned
         }
@@ -170,7 +170,7 @@ def _part_read(use: Use, target: Node, outcomes: Outcomes, when: Event) -> tuple
 
     It is evaluated whether or not the reader goes on to run, so a part that may be absent goes inside the whole.
     """
-    whole, secure = f"activity({quoted(target.name)})", has_policy(target, "secureOutput")
+    whole, secure = f"activity({quote(target.name)})", has_policy(target, "secureOutput")
     is_whole = use.call.name.lower() in ("activity", "actions")
     part = use.first_key if is_whole else "output"
     end = use.call.steps[0].end if is_whole and part else use.end
@@ -196,4 +196,4 @@ def _identifier(name: str) -> str:
 
 
 def _property(owner: str, name: str) -> str:
-    return f"{owner}.{name}" if name == _identifier(name) else f"{owner}[{quoted(name)}]"
+    return f"{owner}.{name}" if name == _identifier(name) else f"{owner}[{quote(name)}]"

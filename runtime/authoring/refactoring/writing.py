@@ -15,11 +15,6 @@ def expression(text: str) -> JsonObject:
     return {"value": text, "type": "Expression"}
 
 
-def quoted(text: str) -> str:
-    """As a string in an expression."""
-    return "'" + text.replace("'", "''") + "'"
-
-
 def activity(name: str, type_: str, description: str = "", **type_properties: Json) -> Node:
     described = {"description": description} if description else {}
     rest = {"type": type_, "dependsOn": [], "userProperties": [], "typeProperties": type_properties}

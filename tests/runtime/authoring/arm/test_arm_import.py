@@ -226,6 +226,17 @@ def test_a_given_secret_goes_to_the_store_and_never_replaces_one_there(folder):
     assert b"-secret" not in b"".join(files_in(folder.root).values())
 
 
+def test_two_secrets_whose_names_would_differ_only_in_case_are_both_kept(folder):
+    whole = template(
+        service("My Db", "Sftp", password="[parameters('one')]"),
+        service("my_db", "Sftp", password="[parameters('two')]"),
+        parameters={"one": SECRET, "two": SECRET},
+    )
+    with vaulted(read(whole, {"one": "first-secret", "two": "second-secret"}), folder).storing():
+        store = SecretStore(folder.root)
+    assert list(map(store.get, ["My-Db-password", "my-db-password-2"])) == ["first-secret", "second-secret"]
+
+
 def test_a_secret_that_must_be_written_in_clear_is_pointed_out(folder):
     whole = template(described("P", "[concat('pin ', parameters('pin'))]"), parameters={"pin": SECRET})
     [note] = vaulted(read(whole, {"pin": "1234"}), folder).bundle.notes
@@ -428,3 +439,21 @@ def test_damage_anywhere_in_a_template_gives_a_result_or_a_message(folder):
             except DocumentError:
                 outcomes.add(DocumentError)
     assert len(outcomes) == 2
+
+
+def test_a_factory_whose_settings_are_one_expression_keeps_its_global_parameters():
+    declared = {"globalParameters": {"stage": {"type": "string", "value": "dev"}}}
+    factory = {"type": FACTORY, "name": "shop", "properties": "[variables('settings')]"}
+    whole = template(factory, variables={"settings": declared | {"publicNetworkAccess": "Enabled"}})
+    assert properties_in(read(whole)) == {"shop": declared}
+
+
+def test_a_loop_and_a_nested_template_are_read_in_any_case():
+    looped = described("[concat('f/P', copyIndex())]", "", Copy={"Name": "each", "Count": 2})
+    nested = link("") | {"properties": {"Template": {"Resources": [looped]}}}
+    assert list(descriptions_in(read(template(nested)))) == ["P0", "P1"]
+
+
+@pytest.mark.parametrize("path", ["", ".", "/"])
+def test_a_template_needs_no_file_name(path):
+    assert descriptions_in(read({path: STAGED})) == {"P": "dev"}
