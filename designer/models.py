@@ -4,12 +4,14 @@ from designer.accounts.models import AuditEntry, PasswordAttempt, Token, User
 from designer.debugging.models import Pin
 from designer.publishing.models import Publication
 from designer.revisions.models import Revision, SealedFile
-from designer.runs.models import Attempt, Blob, Run
+from designer.runs.models import Attempt, Blob, Kept, Owner, Run
 
 __all__ = [
     "Attempt",
     "AuditEntry",
     "Blob",
+    "Kept",
+    "Owner",
     "PasswordAttempt",
     "Pin",
     "Publication",

@@ -1,5 +1,6 @@
 """Daphne, as `pipeyard serve` and `runserver` use it. Importing this installs its reactor."""
 
+import asyncio
 import gc
 from collections.abc import Callable
 from typing import Any, cast
@@ -7,6 +8,7 @@ from typing import Any, cast
 from daphne import server
 from daphne.endpoints import build_endpoint_description_strings
 from twisted.internet import reactor
+from twisted.internet.defer import Deferred
 from twisted.internet.task import deferLater
 
 from designer import urls  # noqa: F401 - loaded now, or the first request would wait for it
@@ -25,7 +27,15 @@ class Server(server.Server):  # type: ignore[misc]
         self._runs, self._duties = current_host(), Duties()
 
     def listen_success(self, listener: Any) -> None:
+        self._runs.serve()
         self._duties.start()
+
+    def kill_all_applications(self) -> Any:
+        """End or hand over the runs first, and give those who wait for them a moment to hear of it."""
+        self._duties.stop()
+        kill_all = super().kill_all_applications
+        stopped = Deferred.fromFuture(asyncio.wrap_future(self._runs.stop()))
+        return stopped.addCallback(lambda _: deferLater(cast(Any, reactor), 0.1, kill_all))
 
     def _wait_for_slow_readers(self) -> None:
         # By default a websocket is cut one second after its close, with whatever the client has yet to read.
@@ -33,7 +43,7 @@ class Server(server.Server):  # type: ignore[misc]
 
 
 class Studio(Server):
-    """Says which port it got, or why it got none, and ends its runs when it stops."""
+    """Says which port it got, or why it got none."""
 
     def __init__(self, host: str, port: int, on_listening: Callable[[int], None]) -> None:
         super().__init__(application, build_endpoint_description_strings(host=host, port=port))
@@ -50,9 +60,3 @@ class Studio(Server):
     def listen_error(self, failure: Any) -> None:
         self.failure = failure.getErrorMessage()
         self.stop()
-
-    def kill_all_applications(self) -> Any:
-        """End the runs first, and give those who wait for them a moment to hear of it."""
-        self._duties.stop()
-        self._runs.stop()
-        return deferLater(cast(Any, reactor), 0.1, super().kill_all_applications)

@@ -19,6 +19,7 @@ FACTORY = Path(os.environ.get("PIPEYARD_FACTORY") or ".").expanduser().resolve()
 ENVIRONMENT = os.environ.get("PIPEYARD_ENV") or None
 ALLOW_PATHS = tuple(_listed("PIPEYARD_ALLOW_PATH", os.pathsep))
 PUBLIC_URL = os.environ.get("PIPEYARD_PUBLIC_URL", "").strip().rstrip("/")
+DRAIN_SECONDS = float(os.environ.get("PIPEYARD_DRAIN_SECONDS") or 20)
 STATE = State(FACTORY)
 SIGN_IN_TOKEN = STATE.secret("token")
 TOKENS = [SIGN_IN_TOKEN, *filter(None, [os.environ.get("PIPEYARD_TOKEN", "").strip()])]

@@ -1,6 +1,7 @@
 """A run that has been checked and can start."""
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -13,11 +14,16 @@ from runtime.documents.snapshot import Snapshot
 from runtime.documents.text import DocumentError
 from runtime.engine.arguments import ArgumentError, Arguments
 from runtime.engine.engine import Engine
+from runtime.engine.opening import first_record, reopened
 from runtime.engine.ports import MemoryJournal
-from runtime.engine.records import ActivityRun, Run, RunRecord
+from runtime.engine.records import ActivityRun, InvokedBy, Run, RunRecord
+from runtime.engine.rerun import Load
+from runtime.engine.resumption import Resumption
 from runtime.engine.run import Run as LiveRun
 from runtime.engine.steering import Steering
+from runtime.engine.system import invoker
 from runtime.expressions import JsonObject
+from runtime.expressions.scope import CHANCE, random_guid
 
 Outcome = TypeVar("Outcome")
 
@@ -51,6 +57,26 @@ class Launch:
             return cls(snapshot, pipeline, Arguments.typed_in(pipeline, parameters))
         except (DocumentError, ArgumentError) as error:
             raise StartError(str(error)) from None
+
+    @classmethod
+    def resuming(cls, snapshot: Snapshot, resumption: Resumption, load: Load) -> "Launch":
+        """The only way in which a published run starts, so no pin or breakpoint can reach one."""
+        arguments, rerun = reopened(resumption.record, load)
+        pipeline = snapshot.require("pipeline", resumption.record.pipeline_name)
+        return cls(snapshot, pipeline, arguments, Steering(rerun=rerun, resumption=resumption))
+
+    def queued(self, version: int, invoked_by: InvokedBy | None) -> RunRecord:
+        """The record of a published run, from which any process can resume it."""
+        return first_record(
+            str(random_guid(CHANCE)),
+            self.snapshot,
+            self.pipeline,
+            self.arguments,
+            self.steering,
+            invoked_by=invoked_by or invoker(None),
+            now=time.time_ns(),
+            version=version,
+        )
 
     def start(self, engine: Engine) -> LiveRun:
         return engine.start(self.snapshot, self.pipeline, self.arguments, self.steering)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db import OperationalError
 from django.http import HttpRequest, JsonResponse
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -52,6 +53,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             return Response({"detail": f"Line {error.line}: {error}"} if error.line else reply, 400)
         case JournalError():
             return Response(reply, 503)
+        case OperationalError():
+            return Response({"detail": f"The database cannot be used: {error}."}, 503)
     return exception_handler(error, context)
 
 

@@ -40,7 +40,7 @@ def run(pipeline: str, parameters: dict[str, Json], as_json: bool) -> RunStatus:
         if failure := idle.exception():
             note(str(failure))
     finally:
-        host.stop()  # Showing progress fails if standard output closes.
+        host.stop().result()  # Showing progress fails if standard output closes.
     ended = history.run(run_id)
     if as_json:
         print_json({**ended, "activityRuns": list(history.all_activity_runs(run_id))})

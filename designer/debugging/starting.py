@@ -1,11 +1,12 @@
 """Starting a run under the debugger, and running one again."""
 
 from dataclasses import replace
-from typing import NotRequired
+from typing import Literal, NotRequired
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, Field, NonNegativeInt, with_config
 from rest_framework.decorators import api_view
+from rest_framework.exceptions import ParseError
 from rest_framework.request import Request
 from rest_framework.response import Response
 from typing_extensions import TypedDict
@@ -17,9 +18,11 @@ from designer.assisting.scopes import scope_at
 from designer.debugging.pins import stored_pins
 from designer.debugging.session import Halts, breakpoints_in
 from designer.factory import current_factory
+from designer.publishing.versions import require_latest
 from designer.runs import history
 from designer.runs.host import current_host
-from designer.runs.waiting import reply_when_done
+from designer.runs.queue import RerunOf, enqueue
+from designer.runs.waiting import reply_when_done, reply_with_queued
 from runtime import debugging
 from runtime.engine.debugger import Debugger
 from runtime.engine.records import Run
@@ -50,6 +53,7 @@ class NewRerun(Steered, _Choices):
     """What is left out is as in the earlier run."""
 
     activity: NotRequired[str | None]
+    mode: NotRequired[Literal["debug", "published"]]
 
 
 @with_config(extra="forbid")
@@ -97,17 +101,23 @@ def alone(request: Request, id: str) -> Response:
 def rerun(request: Request, id: str) -> Response:
     """Run again. 409, with `secureParameters` or `repeatedWrites`, if that needs an answer first."""
     sent, earlier = checked(NewRerun, request.data), history.record(id)
-    guard.require_for_run(request, earlier.mode, earlier.pipeline_name, "rerun")
-    if any(sent.get(key) for key in ("breakpoints", "pauseOnFailure", "pins")):
-        guard.require(request, Role.AUTHOR, "use breakpoints or pins")
-    launch = debugging.again(current_factory(earlier.environment), earlier, sent.get("parameters") or {})
+    mode, parameters = sent.get("mode", earlier.mode), sent.get("parameters") or {}
+    guard.require_for_run(request, mode, earlier.pipeline_name, "rerun")
+    how = RerunOf(earlier.id, sent["from"], sent.get("activity") or "", sent.get("repeatWrites", False))
+    if mode == "published":
+        if any(sent.get(key) for key in ("breakpoints", "pauseOnFailure", "pins")):
+            guard.require(request, Role.AUTHOR, "use breakpoints or pins")
+            raise ParseError('A published run takes no breakpoints or pins. Ask for the mode "debug".')
+        run_id = enqueue(require_latest(), earlier.pipeline_name, parameters, rerun=how)
+        return reply_with_queued(request, run_id, _wait(request))
+    launch = debugging.again(current_factory(earlier.environment), earlier, parameters)
     launch = debugging.rerun(
         _steered(launch, sent, pins=earlier.uses_pins),
         earlier,
         history.records,
-        sent["from"],
-        sent.get("activity") or "",
-        repeat_writes=sent.get("repeatWrites", False),
+        how.start,
+        how.activity,
+        repeat_writes=how.repeat_writes,
     )
     return _start(request, launch)
 
@@ -118,5 +128,8 @@ def _steered(launch: Launch, sent: Steered, *, pins: bool) -> Launch:
 
 
 def _start(request: Request, launch: Launch) -> Response:
-    wait = checked(Waiting, request.query_params.dict()).wait
-    return reply_when_done(request, current_host().start(launch, wait), 201)
+    return reply_when_done(request, current_host().start(launch, _wait(request)), 201)
+
+
+def _wait(request: Request) -> float:
+    return checked(Waiting, request.query_params.dict()).wait

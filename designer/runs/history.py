@@ -26,6 +26,9 @@ _AS_STORED = (
     "part_activity",
     "paused",
     "decided_by",
+    "version",
+    "concurrency",
+    "ancestors",
 )
 
 
@@ -45,7 +48,10 @@ def run(run_id: str) -> Run:
 
 
 def record(run_id: str) -> RunRecord:
-    row = _row(run_id, models.Run.objects.all())
+    return whole_record(_row(run_id, models.Run.objects.all()))
+
+
+def whole_record(row: models.Run) -> RunRecord:
     row.parameters, row.variables = (
         row.whole_parameters or row.parameters,
         row.whole_variables or row.variables,
@@ -56,10 +62,14 @@ def record(run_id: str) -> RunRecord:
 def records(run_id: str) -> tuple[RunRecord, Iterator[ActivityRecord]]:
     """A run and its attempts in the order of starting, all with their whole values."""
     run = record(run_id)
-    rows = (
-        models.Attempt.objects.filter(run_id=run.id).order_by("number").values_list("blobs", *ATTEMPT_COLUMNS)
+    return run, whole_attempts(run.id)
+
+
+def whole_attempts(run_id: str) -> Iterator[ActivityRecord]:
+    rows = models.Attempt.objects.filter(run_id=run_id).order_by("number")
+    return (
+        _attempt_record(columns, blobs) for blobs, *columns in rows.values_list("blobs", *ATTEMPT_COLUMNS)
     )
-    return run, (_attempt_record(columns, blobs) for blobs, *columns in rows)
 
 
 def previewed_run(run_id: str) -> Run:

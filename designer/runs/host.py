@@ -1,20 +1,16 @@
 """The thread on which this process interprets its runs."""
 
 import asyncio
-import contextlib
-import logging
 import threading
-import uuid
-from collections.abc import Callable, Collection, Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from django.db import DatabaseError
+from django.conf import settings
 
-from designer.factory import current_factory
-from designer.runs import ownership, wakeups
-from designer.runs.journal import DatabaseJournal
-from runtime.activities import REGISTRY
+from designer.runs import database, endings, wakeups
+from designer.runs.outcomes import Outcomes
+from designer.runs.tenure import Tenure
 from runtime.engine.engine import Engine
 from runtime.engine.ports import JournalError
 from runtime.engine.records import Run
@@ -22,87 +18,103 @@ from runtime.launch import Launch
 
 Outcome = TypeVar("Outcome")
 
-logger = logging.getLogger(__name__)
-
 
 class RunHost:
     """Its public methods may be called from any thread."""
 
     def __init__(self) -> None:
-        owner = self.owner = uuid.uuid4().hex
-        self._database = ThreadPoolExecutor(1, "journal")
-        self._journal = DatabaseJournal(owner, self._database)
-        self._engine = Engine(REGISTRY, self._journal, current_factory().permissions)
+        database.hold_on_to_file()
+        self._writer, self._reader = ThreadPoolExecutor(1, "journal"), ThreadPoolExecutor(1, "history")
+        self._outcomes = Outcomes(self._reader)
+        self._tenure = Tenure(self._writer, self._reader, self._outcomes)
+        self._is_stopping = False
         self._loop = asyncio.new_event_loop()
-        self._duties = [
-            self._loop.create_task(self._journal.keep_writing(wakeups.wake, self._abort)),
-            self._loop.create_task(self._keep_watch(ownership.Watch(owner))),
-        ]
+        self._holding = self._loop.create_task(self._hold_leases())
+        self._looking = self._loop.create_task(self._outcomes.keep_looking())
         threading.Thread(target=self._loop.run_forever, name="runs", daemon=True).start()
 
+    @property
+    def owner(self) -> str:
+        return self._tenure.lease.id
+
+    def serve(self) -> None:
+        """From now on, also take published runs: the queued ones, and those that other processes leave."""
+        self._submit(self._tenure.take_runs())
+
     def start(self, launch: Launch, wait: float = 0) -> Future[Run]:
-        """Gives the run once it has ended or the seconds are up, and all that it shows is in the history."""
+        """Gives a debug run once it has ended or the seconds are up, and all that it shows is in the history."""
         return self._submit(self._start(launch, wait))
+
+    def outcome(self, run_id: str, wait: float) -> Future[Run]:
+        """Gives a run that the caller has queued, once it has ended or the seconds are up."""
+        return self._submit(self._outcomes.of(run_id, wait))
+
+    def look_at_queue(self) -> None:
+        self._loop.call_soon_threadsafe(self._tenure.queue_moved.set)
 
     def cancel(self, run_id: str) -> None:
         if not self._submit(self._cancel(run_id)).result():
-            ownership.request_cancel(run_id)
+            endings.cancel(run_id)
+            announce([run_id])
 
     def call(self, work: Callable[[Engine], Outcome]) -> Outcome:
         """Do something quick on the engine's thread."""
 
         async def call() -> Outcome:
-            return work(self._engine)
+            return work(self._tenure.engine)
 
         return self._submit(call()).result()
 
     def idle(self) -> Future[None]:
         return self._submit(self._idle())
 
-    def stop(self) -> None:
-        """End every run, so that none is left looking alive."""
-        self._loop.call_soon_threadsafe(
-            self._abort, self._engine.runs, "Pipeyard was stopped before the run ended."
-        )
-        with contextlib.suppress(JournalError):
-            self.idle().result()
+    def stop(self) -> Future[None]:
+        """End the debug runs, so that none is left looking alive, and hand the published ones over."""
+        return self._submit(self._stop())
 
     def _submit(self, work: Coroutine[Any, Any, Outcome]) -> Future[Outcome]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
+    async def _hold_leases(self) -> None:
+        while True:
+            await self._tenure.last()
+            lost, self._tenure = self._tenure, Tenure(self._writer, self._reader, self._outcomes)
+            self._tenure.takes_runs = lost.takes_runs
+            await lost.hand_over()
+
     async def _start(self, launch: Launch, wait: float) -> Run:
-        run = launch.start(self._engine)
+        if self._is_stopping:
+            raise JournalError("Pipeyard is stopping, and starts no more debug runs.")
+        tenure = self._tenure
+        run = launch.start(tenure.engine)
         if wait:
             await asyncio.wait([run.ended], timeout=wait)
         shown = run.record.to_json()
         if not run.ended.done():
-            await self._journal.committed()
+            await tenure.journal.committed()
         return shown
 
     async def _cancel(self, run_id: str) -> bool:
-        """False if it is not this process's."""
-        is_own = run_id in self._engine.runs
-        self._engine.cancel(run_id)
-        await self._journal.committed()
-        return is_own
+        """False if it is not under way in this process, though its children may be."""
+        tenure = self._tenure
+        is_own = run_id in tenure.engine.runs
+        tenure.engine.cancel(run_id)
+        if not self._holding.done():
+            await tenure.journal.committed()
+        return is_own and not self._is_stopping
 
     async def _idle(self) -> None:
-        await self._engine.idle()
-        await self._journal.committed()
+        tenure = self._tenure
+        await tenure.engine.idle()
+        await tenure.journal.committed()
 
-    def _abort(self, run_ids: Collection[str], message: str) -> None:
-        for run_id in run_ids:
-            if run := self._engine.runs.get(run_id):
-                run.abort(message)
-
-    async def _keep_watch(self, watch: ownership.Watch) -> None:
-        while True:
-            await asyncio.sleep(1)
-            try:
-                for run_id in await self._loop.run_in_executor(self._database, watch.tick):
-                    self._engine.cancel(run_id)
-            except DatabaseError as error:
-                logger.error("The run history cannot be reached: %s", error)
+    async def _stop(self) -> None:
+        self._is_stopping = True
+        await self._tenure.drain(settings.DRAIN_SECONDS)
+        self._holding.cancel()
+        await asyncio.wait([self._holding])
+        await self._tenure.hand_over()
+        self._outcomes.give_up()
 
 
 _host: RunHost | None = None
@@ -110,8 +122,15 @@ _starting = threading.Lock()
 
 
 def current_host() -> RunHost:
-    """Started on first use, since Daphne has no start-up event and `migrate` must not start it."""
+    """Started on first use, since `migrate` must not start it."""
     global _host
     with _starting:
         _host = _host or RunHost()
         return _host
+
+
+def announce(run_ids: list[str]) -> None:
+    """Runs have joined the queue or left it. Other processes find that out by looking."""
+    wakeups.wake(run_ids)
+    if _host:
+        _host.look_at_queue()

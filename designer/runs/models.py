@@ -10,12 +10,24 @@ class Blob(models.Model):
     content = models.BinaryField()
 
 
+class Owner(models.Model):
+    """A process that may write runs. Once its row is gone, it can write nothing more."""
+
+    id = models.CharField(primary_key=True, max_length=32)
+    heartbeat = models.BigIntegerField(default=0)
+    """A count that goes up while it has runs in hand."""
+
+
 class Run(models.Model):
     id = models.CharField(primary_key=True, max_length=36)
     seq = models.BigIntegerField()
     """Each write of a run or one of its attempts takes the run's next number."""
     pipeline_name = models.TextField()
     mode = models.CharField(max_length=16)
+    version = models.IntegerField(null=True)
+    """For a published run, the number of the publication."""
+    concurrency = models.IntegerField(null=True)
+    """It starts only while fewer published runs of its pipeline are under way."""
     environment = models.TextField(null=True)
     group_id = models.CharField(max_length=36)
     rerun_of = models.CharField(max_length=36, null=True)
@@ -23,6 +35,8 @@ class Run(models.Model):
     part_activity = models.TextField(null=True)
     uses_pins = models.BooleanField(db_default=False)
     parent_id = models.CharField(max_length=36, null=True)
+    ancestors = models.TextField(db_default="")
+    """The ids of the runs that led to it, with commas."""
     invoked_by = models.BinaryField()
     parameters = models.BinaryField()
     """A preview, if they are large."""
@@ -40,9 +54,7 @@ class Run(models.Model):
     """A preview, if they are large."""
     whole_variables = models.BinaryField(null=True)
     owner = models.CharField(max_length=32)
-    """The process that interprets it."""
-    heartbeat = models.BigIntegerField(db_default=0)
-    """A count that goes up while the owner lives."""
+    """The process that interprets it. Empty while it waits for one."""
     cancel_requested = models.BooleanField(db_default=False)
 
     class Meta:
@@ -52,6 +64,11 @@ class Run(models.Model):
             models.Index(fields=["status", "start"], name="run_by_status"),
             models.Index(fields=["owner"], condition=models.Q(end=None), name="run_unfinished"),
             models.Index(fields=["owner"], condition=models.Q(cancel_requested=True), name="run_to_cancel"),
+            models.Index(
+                fields=["concurrency", "pipeline_name", "start"],
+                condition=models.Q(status="Queued"),
+                name="run_queued",
+            ),
         ]
 
 
@@ -80,3 +97,13 @@ class Attempt(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["run", "seq"], name="attempt_by_seq")]
+
+
+class Kept(models.Model):
+    """What recovery needs and the history must not show. It is encrypted, and erased when its run ends."""
+
+    pk = models.CompositePrimaryKey("run_id", "number")
+    run = models.ForeignKey(Run, models.CASCADE, db_index=False)
+    number = models.IntegerField()
+    """That of an attempt, or 0 for the run itself."""
+    content = models.BinaryField()

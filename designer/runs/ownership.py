@@ -1,63 +1,107 @@
 """Several processes may share the database, and any of them may die with runs in hand."""
 
-import time
+import contextlib
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
 
-import orjson
-from django.db import transaction
-from django.db.models import F, Max
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from filelock import FileLock, Timeout
 
-from designer.runs.models import Attempt, Run
+from designer.runs import database
+from designer.runs.models import Owner, Run
 
 DEAD_AFTER = 10
-_INTERRUPTED = "The process that ran it stopped before it ended."
+UNFINISHED = Run.objects.filter(end=None)
+_BEAT = f"UPDATE {Owner._meta.db_table} SET heartbeat = heartbeat + 1 WHERE id = %s"
+
+
+class LeaseLostError(Exception):
+    def __init__(self) -> None:
+        super().__init__("This process was taken for dead, and its runs are no longer its own.")
+
+
+class Lease:
+    """One process's right to write the runs that carry its id."""
+
+    def __init__(self) -> None:
+        self.id = uuid.uuid4().hex
+        self._is_granted = False
+        self._lock = _lock_of(self.id)
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        """A transaction that no takeover can come between. It also counts as a heartbeat."""
+        database.require_file()
+        with transaction.atomic(), connection.cursor() as cursor:
+            if not self._is_granted:
+                self._lock.acquire()
+                Owner.objects.get_or_create(id=self.id)
+            cursor.execute(_BEAT, [self.id])
+            if not cursor.rowcount:
+                raise LeaseLostError
+            yield
+        self._is_granted = True
+
+    def renew(self) -> None:
+        with self.held():
+            pass
+
+    def give_up(self) -> None:
+        """Whatever is unfinished goes to the next process that looks."""
+        self._lock.release(force=True)
+        _revoke(Owner.objects.filter(id=self.id), self.id)
 
 
 class Watch:
-    """One process's part: it shows that it lives, takes requests to cancel, and ends the runs of the dead."""
+    """Revokes the leases of the dead."""
 
-    def __init__(self, owner: str) -> None:
-        self._owner = owner
+    def __init__(self, lease: Lease) -> None:
+        self._lease = lease
         self._silences: dict[tuple[str, int], int] = {}
 
-    def tick(self) -> list[str]:
-        """Call this once a second. Gives the ids of this process's runs that are to be cancelled."""
-        unfinished = Run.objects.filter(end=None)
-        rows = list(unfinished.values_list("id", "owner", "heartbeat"))
-        if any(owner == self._owner for _, owner, _ in rows):
-            unfinished.filter(owner=self._owner).update(heartbeat=F("heartbeat") + 1)
+    def tick(self) -> None:
+        """Call this once a second."""
         # Counted in ticks and not by the clock, since a laptop's sleep stops both sides alike.
-        heard = [(run_id, heartbeat) for run_id, owner, heartbeat in rows if owner != self._owner]
-        self._silences = {beat: self._silences.get(beat, 0) + 1 for beat in heard}
-        for (run_id, heartbeat), ticks in self._silences.items():
-            if ticks > DEAD_AFTER:
-                _end_as_interrupted(run_id, heartbeat)
-        asked = list(
-            Run.objects.filter(owner=self._owner, cancel_requested=True).values_list("id", flat=True)
-        )
-        for run_id in asked:
-            Run.objects.filter(id=run_id).update(cancel_requested=False)
-        return asked
+        # After an error the count starts again, as the others could not write either.
+        silences, self._silences = self._silences, {}
+        owners = Owner.objects.annotate(is_busy=Exists(UNFINISHED.filter(owner=OuterRef("id"))))
+        for owner, heartbeat, is_busy in list(owners.values_list("id", "heartbeat", "is_busy")):
+            ticks = silences.get((owner, heartbeat), 0) + 1
+            if owner == self._lease.id:
+                continue
+            if ticks > DEAD_AFTER or _has_exited(owner):
+                # If the heartbeat has changed, it spoke after all.
+                _revoke(Owner.objects.filter(id=owner, heartbeat=heartbeat), owner)
+            elif is_busy:
+                self._silences[owner, heartbeat] = ticks
 
 
-def request_cancel(run_id: str) -> None:
-    """Even of a run that has ended, since its owner may still be running its children."""
-    Run.objects.filter(id=run_id).update(cancel_requested=True)
+def orphans() -> QuerySet[Run]:
+    """The unfinished runs whose owner's lease is gone."""
+    return UNFINISHED.filter(owner__gt="").exclude(owner__in=Owner.objects.values("id"))
 
 
-@transaction.atomic
-def _end_as_interrupted(run_id: str, heartbeat: int) -> None:
-    run = Run.objects.filter(id=run_id, heartbeat=heartbeat, end=None).first()
-    if run is None:
-        return  # Its owner spoke after all, or another watcher came first.
-    now = time.time_ns()
-    seq = max(run.seq, run.attempt_set.aggregate(last=Max("seq"))["last"] or 0)
-    for number, name in list(run.attempt_set.filter(end=None).values_list("number", "name")):
-        seq += 1
-        error = {"errorCode": "Interrupted", "message": _INTERRUPTED, "failureType": "SystemError"}
-        Attempt.objects.filter(run=run, number=number).update(
-            seq=seq, end=now, status="Failed", error=orjson.dumps(error | {"target": name, "details": []})
-        )
-    Run.objects.filter(id=run_id).update(
-        seq=seq + 1, end=now, updated=now, status="Failed", paused=False, message=_INTERRUPTED
-    )
-    request_cancel(run_id)  # In case its owner was only suspended.
+def _revoke(owner: QuerySet[Owner], owner_id: str) -> None:
+    owner.delete()
+    if _has_exited(owner_id):
+        _lock_file(owner_id).unlink(missing_ok=True)
+
+
+def _has_exited(owner: str) -> bool:
+    """Known at once on the same machine, where the system frees a process's lock when it dies."""
+    with contextlib.suppress(Timeout):
+        if _lock_file(owner).exists():
+            with _lock_of(owner):
+                return True
+    return False
+
+
+def _lock_of(owner: str) -> FileLock:
+    return FileLock(_lock_file(owner), timeout=0, mode=0o600, thread_local=False)
+
+
+def _lock_file(owner: str) -> Path:
+    return Path(settings.STATE.folder, "processes", owner)

@@ -1,18 +1,24 @@
 """Accepting a published run. It is safe once the caller's transaction commits, and any server may start it."""
 
-import time
-import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+
+from django.db import transaction
 
 from designer.publishing.versions import Version
 from designer.runs import history
 from designer.runs.drawings import drawing_of
+from designer.runs.host import announce
 from designer.runs.storing import Rows
 from runtime import StartError, debugging
+from runtime.documents.snapshot import Snapshot
+from runtime.documents.text import DocumentError
 from runtime.engine.records import InvokedBy, RunRecord
-from runtime.engine.system import invoker
 from runtime.expressions import JsonObject
 from runtime.launch import Launch
+
+_REMEMBERED = 2048
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,16 @@ class RerunOf:
     start: debugging.RerunFrom = "start"
     activity: str = ""
     repeat_writes: bool = False
+
+
+@dataclass(frozen=True)
+class Accepted:
+    record: RunRecord
+    drawing: bytes
+
+    @property
+    def id(self) -> str:
+        return self.record.id
 
 
 def enqueue(
@@ -32,26 +48,50 @@ def enqueue(
     rerun: RerunOf | None = None,
 ) -> str:
     """Gives the run's id, or raises StartError. A rerun takes the earlier run's parameters unless given others."""
+    accepted = accept(version, pipeline, parameters, invoked_by, rerun=rerun)
+    store([accepted])
+    return accepted.id
+
+
+def accept(
+    version: Version,
+    pipeline: str,
+    parameters: JsonObject,
+    invoked_by: InvokedBy | None = None,
+    *,
+    rerun: RerunOf | None = None,
+) -> Accepted:
+    """The first half of `enqueue`, which checks the run and writes nothing."""
     if rerun:
         launch = _again(version, pipeline, parameters, rerun)
     else:
-        launch = version.factory.prepare(pipeline, parameters)
-    now, run_id = time.time_ns(), str(uuid.uuid4())
-    record = RunRecord(
-        run_id,
-        launch.pipeline.name,
-        "published",
-        invoked_by or invoker(None),
-        launch.arguments.shown(),
-        now,
-        now,
-        status="Queued",
-        group_id=run_id,
+        launch = Launch.checked(
+            _snapshot(version, pipeline, version.factory.environment), pipeline, parameters
+        )
+    return Accepted(
+        launch.queued(version.number, invoked_by), _drawing(launch.snapshot, launch.pipeline.name)
     )
-    rows = Rows("")
-    rows.add_run(record, 1, rows.add_blob(drawing_of(launch.snapshot, record.pipeline_name)))
-    rows.commit()
-    return run_id
+
+
+def store(accepted: Iterable[Accepted]) -> None:
+    rows, run_ids = Rows(owner=""), []
+    for each in accepted:
+        rows.add_run(each.record, 1, rows.begin_run(each.record, each.drawing))
+        run_ids.append(each.id)
+    with transaction.atomic(savepoint=False):
+        rows.write()
+        transaction.on_commit(lambda: announce(run_ids))
+
+
+@lru_cache(_REMEMBERED)
+def _snapshot(version: Version, pipeline: str, environment: str | None) -> Snapshot:
+    try:
+        return version.folder.snapshot_for(pipeline, environment)
+    except DocumentError as error:
+        raise StartError(str(error)) from None
+
+
+_drawing = lru_cache(_REMEMBERED)(drawing_of)
 
 
 def _again(version: Version, pipeline: str, parameters: JsonObject, rerun: RerunOf) -> Launch:

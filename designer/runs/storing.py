@@ -4,10 +4,11 @@ import hashlib
 from dataclasses import dataclass, field
 
 import orjson
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import Model
 
-from designer.runs.models import Attempt, Blob, Run
+from designer.runs import keeping
+from designer.runs.models import Attempt, Blob, Kept, Run
 from designer.runs.previews import LARGE, preview
 from runtime.engine.records import ActivityRecord, RunRecord
 
@@ -19,7 +20,7 @@ ATTEMPT_COLUMNS = (
 )
 _RUN_COLUMNS = (
     *("id", "pipeline_name", "mode", "environment", "group_id", "rerun_of", "start"),
-    *("part", "part_activity", "uses_pins"),
+    *("part", "part_activity", "uses_pins", "version", "concurrency", "ancestors"),
     *("parent_id", "invoked_by", "drawing_id", "owner", "parameters", "whole_parameters"),
 )
 _RUN_PROGRESS = (
@@ -43,6 +44,15 @@ class Rows:
     blobs: dict[str, bytes] = field(default_factory=dict)
     runs: list[tuple[object, ...]] = field(default_factory=list)
     attempts: list[tuple[object, ...]] = field(default_factory=list)
+    kept: list[tuple[str, int, bytes]] = field(default_factory=list)
+    ended: set[str] = field(default_factory=set)
+    """The published runs that are over."""
+
+    def begin_run(self, run: RunRecord, drawing: bytes) -> str:
+        """What is written only once. Gives the drawing's hash."""
+        if run.kept:
+            self.kept.append((run.id, 0, run.kept))
+        return self.add_blob(drawing)
 
     def add_run(self, run: RunRecord, seq: int, drawing: str) -> None:
         identity = run.id, run.pipeline_name, run.mode, run.environment, run.group_id, run.rerun_of, run.start
@@ -51,6 +61,9 @@ class Rows:
             run.part,
             run.part_activity,
             run.uses_pins,
+            run.version,
+            run.concurrency,
+            run.ancestors,
             run.invoked_by["pipelineRunId"],
             orjson.dumps(run.invoked_by),
             drawing,
@@ -60,6 +73,8 @@ class Rows:
         self.runs.append(
             (*origin, *_with_whole(orjson.dumps(run.parameters)), *progress, *_with_whole(run.variables))
         )
+        if run.end and run.version:
+            self.ended.add(run.id)
 
     def add_attempt(self, each: ActivityRecord, seq: int) -> None:
         values, blobs = (each.input, each.output, each.error), None
@@ -78,22 +93,33 @@ class Rows:
         )
         causes = each.skip_reason, each.caused_by, each.origin, each.child_run_id, each.draws
         self.attempts.append((*start, each.status, each.end, *values, *causes, seq, blobs))
+        if each.kept:
+            self.kept.append((each.run_id, each.number, each.kept))
 
     def add_blob(self, content: bytes) -> str:
         key = hashlib.sha256(content).hexdigest()
         self.blobs[key] = content
         return key
 
-    def commit(self) -> None:
+    def write(self) -> None:
+        """Call this within a transaction."""
+        kept = [
+            (run_id, number, keeping.seal(content))
+            for run_id, number, content in self.kept
+            if run_id not in self.ended
+        ]
         # `executemany` costs a third of what `bulk_create` does, and this is the engine's hot path.
-        with transaction.atomic(), connection.cursor() as cursor:
+        with connection.cursor() as cursor:
             for statement, rows in (
                 (_SAVE_BLOB, list(self.blobs.items())),
                 (_SAVE_RUN, self.runs),
                 (_SAVE_ATTEMPT, self.attempts),
+                (_SAVE_KEPT, kept),
             ):
                 if rows:
                     cursor.executemany(statement, rows)  # type: ignore[arg-type]
+        if self.ended:
+            keeping.erase(self.ended)
 
 
 def _with_whole(value: bytes) -> tuple[bytes, bytes | None]:
@@ -110,8 +136,8 @@ def _upsert(model: type[Model], key: str, fixed: tuple[str, ...], changing: tupl
 
 
 _SAVE_BLOB = _upsert(Blob, "hash", ("hash", "content"), ())
-# A process that was taken for dead must not bring its run back to life.
-_SAVE_RUN = f'{_upsert(Run, "id", _RUN_COLUMNS, _RUN_PROGRESS)} WHERE {Run._meta.db_table}."end" IS NULL'
+_SAVE_RUN = _upsert(Run, "id", _RUN_COLUMNS, _RUN_PROGRESS)
+_SAVE_KEPT = _upsert(Kept, "run_id, number", ("run_id", "number"), ("content",))
 _SAVE_ATTEMPT = _upsert(
     Attempt, "run_id, number", ATTEMPT_COLUMNS[:7], (*ATTEMPT_COLUMNS[7:], "seq", "blobs")
 )

@@ -15,10 +15,12 @@ from typing_extensions import TypedDict
 from designer.accounts import guard
 from designer.api.shapes import body, checked, one
 from designer.factory import current_factory
+from designer.publishing.versions import require_latest
 from designer.runs import history, listing, trails
 from designer.runs.drawings import RunPipeline
 from designer.runs.host import current_host
-from designer.runs.waiting import reply_when_done
+from designer.runs.queue import enqueue
+from designer.runs.waiting import reply_when_done, reply_with_queued
 from runtime.engine.records import ActivityRun, Run, attempt_number
 from runtime.expressions import JsonObject
 
@@ -84,10 +86,18 @@ class Runs(RunView):
         """Start a run. 400, with `problems`, if it cannot start."""
         sent = checked(NewRun, request.data)
         guard.require_for_run(request, sent.get("mode", "debug"), sent["pipeline"], "start")
+        name, parameters, environment = (
+            sent["pipeline"],
+            sent.get("parameters") or {},
+            sent.get("environment"),
+        )
         if sent.get("mode") == "published":
-            raise ParseError('Pipeyard cannot publish a factory yet. Use the mode "debug".')
-        factory = current_factory(sent.get("environment"))
-        launch = factory.prepare(sent["pipeline"], sent.get("parameters") or {})
+            if environment:
+                raise ParseError(
+                    "A published run uses the server's environment. Only a debug run can name one."
+                )
+            return reply_with_queued(request, enqueue(require_latest(), name, parameters), self.query.wait)
+        launch = current_factory(environment).prepare(name, parameters)
         return reply_when_done(request, self.host.start(launch, self.query.wait), 201)
 
 

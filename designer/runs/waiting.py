@@ -10,6 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from designer.accounts import masking
+from designer.runs import history
+from designer.runs.host import current_host
 from runtime.engine.ports import JournalError
 
 Message = dict[str, Any]
@@ -24,6 +26,12 @@ def reply_when_done(request: Request, body: Future[Any], status: int) -> Respons
         return Response(body.result(), status)
     scope[_BODY], scope[_IS_MASKED] = body, masking.is_needed(request)
     return Response({}, status)
+
+
+def reply_with_queued(request: Request, run_id: str, wait: float) -> Response:
+    if wait:
+        return reply_when_done(request, current_host().outcome(run_id, wait), 201)
+    return Response(history.run(run_id), 201)
 
 
 def holding_replies(django: Any) -> Callable[[Message, Any, Send], Awaitable[None]]:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from runtime.documents.declarations import Form, ResourceReference
 from runtime.engine.activity import ControlActivity
+from runtime.engine.children import Child
 from runtime.engine.context import Context
 from runtime.engine.recording import ChildRunError
 from runtime.expressions import Json, JsonObject
@@ -33,17 +34,17 @@ class ExecutePipeline(ControlActivity):
 
     async def run(self, context: Context) -> Json:
         secure = [name for name in self.parameters if context.is_secure("parameters", name)]
-        child = context.start_child(self.pipeline.reference_name, self.parameters, secure)
-        output: JsonObject = {"pipelineName": child.record.pipeline_name, "pipelineRunId": child.record.id}
+        child = Child(context, self.pipeline.reference_name, self.parameters, secure)
+        output: JsonObject = {"pipelineName": child.pipeline_name, "pipelineRunId": child.id}
         if not self.wait_on_completion:
             context.mark_outwards("detached")
             return output
         context.show_output(output)
-        await child.join()
-        if child.variables.return_value is not None:
-            output["pipelineReturnValue"] = child.variables.return_value
-            if child.variables.returns_secure:
+        ending = await child.join()
+        if ending["return_value"] is not None:
+            output["pipelineReturnValue"] = ending["return_value"]
+            if ending["returns_secure"]:
                 context.hide_output("pipelineReturnValue")
-        if child.record.status != "Succeeded":
-            raise ChildRunError(child, output)
+        if ending["status"] != "Succeeded":
+            raise ChildRunError(child.pipeline_name, ending, output)
         return output

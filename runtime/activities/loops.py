@@ -67,7 +67,7 @@ class ForEach(ControlActivity):
             for _ in range(min(at_once, len(self.items))):
                 workers.create_task(work())
         if failures:
-            raise InnerActivityError(failures[0])
+            raise InnerActivityError(min(failures, key=lambda each: each.record.end or 0))
         return {}
 
 
@@ -89,12 +89,16 @@ class Until(ControlActivity):
     activities: Graph = Field(default=NO_ACTIVITIES, title="Activities")
 
     async def run(self, context: Context) -> Json:
-        deadline = context.seconds() + self.timeout.total_seconds()
+        deadline = (
+            context.seconds() - context.seconds_since(context.record.start) + self.timeout.total_seconds()
+        )
         passes, interval = 0, 0.01
         while True:
             began, calls_before = context.seconds(), context.outside_calls
             failure = await context.run_pass(self.activities, passes)
             passes += 1
+            if context.had_begun_pass(self.activities, passes):
+                continue
             if context.test(self.expression, "expression"):
                 break
             if context.outside_calls > calls_before:

@@ -23,5 +23,5 @@ class Wait(ControlActivity):
     )
 
     async def run(self, context: Context) -> Json:
-        await asyncio.sleep(self.wait_time_in_seconds)
+        await asyncio.sleep(self.wait_time_in_seconds - context.seconds_since(context.record.start))
         return {}

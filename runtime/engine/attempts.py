@@ -4,6 +4,7 @@ import asyncio
 import logging
 from typing import TYPE_CHECKING, TypeVar
 
+import orjson
 from pydantic import ValidationError
 
 from runtime.access.errors import ActivityError, ActivityTimeoutError
@@ -12,10 +13,13 @@ from runtime.engine.activity import Activity, ControlActivity, OutsideActivity, 
 from runtime.engine.context import Context
 from runtime.engine.plan import Step
 from runtime.engine.results import Result
+from runtime.engine.resumption import INTERRUPTED, INTERRUPTED_CODE
 from runtime.expressions import ExpressionError, Json, JsonObject
 
 if TYPE_CHECKING:
     from runtime.engine.interpreter import Walk
+
+MAX_REPEATS = 10
 
 Fields = TypeVar("Fields", bound=Model)
 
@@ -25,15 +29,25 @@ logger = logging.getLogger(__name__)
 async def run_activity(walk: "Walk", step: Step) -> Result:
     run, retries = walk.run, 0
     debugger = run.steering.debugger
+    recorded = run.replay.take(step, walk.frame) if run.replay else None
     while True:
-        if debugger.is_watching:
-            await debugger.admit(walk)
-        context = Context(walk, step, run.new_record(step, walk.frame, retries))
-        result, policy = await _attempt(context)
+        if recorded:
+            context, retries = Context(walk, step, recorded, is_resumed=True), recorded.retry_attempt or 0
+            (result, policy), recorded = await _resume(context), None
+        else:
+            if run.engine.is_held:
+                await asyncio.Future()
+            if debugger.is_watching:
+                await debugger.admit(walk)
+            context = Context(walk, step, run.new_record(step, walk.frame, retries))
+            result, policy = await _attempt(context)
         if result.outcome == "Succeeded":
             break
+        if context.is_resumed and _repeats_by_itself(context, result):
+            continue
         if policy and retries < policy.retry:
-            await asyncio.sleep(0 if context.record.origin else policy.retry_interval_in_seconds)
+            interval = policy.retry_interval_in_seconds - context.seconds_since(context.record.end)
+            await asyncio.sleep(0 if context.record.origin else interval)
         elif not (debugger.pause_on_failure and context.failed_itself and await debugger.retries(context)):
             break
         retries += 1
@@ -42,12 +56,44 @@ async def run_activity(walk: "Walk", step: Step) -> Result:
     return result
 
 
+async def _resume(context: Context) -> tuple[Result, Policy | None]:
+    """Go on from an attempt that another process began."""
+    record, kept = context.record, context.kept
+    policy = None
+    if kept.get("retry"):
+        policy = Policy.model_validate(
+            {"retry": kept["retry"], "retryIntervalInSeconds": kept["retry_interval"]}
+        )
+    if record.end is not None:
+        return Result.recorded(record, context.step.mark), policy
+    if not context.step.touches_outside:
+        return await _attempt(context)
+    risk = (
+        ""
+        if kept.get("only_reads")
+        else " It may have taken effect, so if it is tried again it may have run twice."
+    )
+    so_far = orjson.loads(record.output or b"null")
+    return context.fail(
+        ActivityError(INTERRUPTED + risk, INTERRUPTED_CODE, output=so_far), "SystemError"
+    ), policy
+
+
+def _repeats_by_itself(context: Context, result: Result) -> bool:
+    """Not for ever, since the read may be what brings the process down."""
+    replay, record = context.run.replay, context.record
+    was_interrupted = result.error is not None and result.error["errorCode"] == INTERRUPTED_CODE
+    if not (replay and was_interrupted and context.kept.get("only_reads")):
+        return False
+    return replay.tries(record) - (record.retry_attempt or 0) <= MAX_REPEATS
+
+
 async def _attempt(context: Context) -> tuple[Result, Policy | None]:
     """The policy is given only for a failure that it may retry."""
     step, steering, recall, policy = context.step, context.run.steering, context.recall, None
     try:
         pin = steering.pin_for(context)
-        if recall and not pin and (reused := recall.reuse()):
+        if recall and not (pin or context.is_resumed) and (reused := recall.reuse()):
             return reused, None
         if steering.debugger.is_watching:
             await steering.debugger.before(context)
@@ -63,6 +109,10 @@ async def _attempt(context: Context) -> tuple[Result, Policy | None]:
         is_rerun = any(each.recall for each in context.outwards())
         if is_rerun and not (activity.only_reads(fields) or (recall and recall.repeats_earlier())):
             context.mark_outwards("wrote")
+        if context.run.is_published and ((only_reads := activity.only_reads(fields)) or policy.retry):
+            context.keep(
+                only_reads=only_reads, retry=policy.retry, retry_interval=policy.retry_interval_in_seconds
+            )
         return context.succeed(await _dispatch(activity, policy, context)), None
     except asyncio.CancelledError:
         context.end("Cancelled")
@@ -98,11 +148,16 @@ async def _dispatch(activity: OutsideActivity, policy: Policy, context: Context)
     run, assignment = context.run, context.assignment()
     for each in context.outwards():
         each.outside_calls += 1
-    await run.commit()
     # A type without this policy has a timeout among its own fields.
     seconds = policy.timeout.total_seconds() if "timeout" in activity.policy_keys else None
+    stopped: asyncio.Future[None] = asyncio.Future()
+    run.engine.working.add(stopped)
     try:
+        await run.commit()
         async with run.steering.debugger.timeout(seconds):
             return await run.engine.dispatch(activity, assignment)
     except TimeoutError:
         raise ActivityTimeoutError(f"The activity ran past its timeout of {policy.timeout}.") from None
+    finally:
+        run.engine.working.remove(stopped)
+        stopped.set_result(None)

@@ -1,16 +1,13 @@
 """One attempt at an activity: its place in the run, and what it can do there."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
 from runtime.access.assignment import Assignment
 from runtime.access.blanks import blank_paths
-from runtime.access.errors import ActivityError
 from runtime.access.secrets import MASK
-from runtime.documents.snapshot import MissingResourceError
-from runtime.engine.arguments import Arguments
-from runtime.engine.draws import ITEM, Draws, Mark
+from runtime.engine.draws import ITEM, Draws, Mark, marks_in
 from runtime.engine.plan import Graph, Step
 from runtime.engine.recall import Recall, digest
 from runtime.engine.recording import InnerActivityError, Recording
@@ -18,11 +15,10 @@ from runtime.engine.records import ActivityRecord
 from runtime.engine.reports import Reports
 from runtime.engine.results import Result
 from runtime.engine.scope import RunScope
-from runtime.expressions import Json, JsonObject, Template
+from runtime.expressions import Json, Template
 
 if TYPE_CHECKING:
     from runtime.engine.interpreter import Walk
-    from runtime.engine.run import Run
 
 
 class Context(Recording):
@@ -32,13 +28,19 @@ class Context(Recording):
     """How long its inner activities have waited for a step elsewhere."""
     recall: Recall | None = None
 
-    def __init__(self, walk: "Walk", step: Step, record: ActivityRecord) -> None:
+    def __init__(self, walk: "Walk", step: Step, record: ActivityRecord, *, is_resumed: bool = False) -> None:
         self.walk = walk
         self.run = walk.run
         self.frame = walk.frame
         self.step = step
         self.record = record
         self.container = walk.container
+        if is_resumed:
+            self.is_resumed, self.marks = True, marks_in(record.draws)
+            # A change that is made again must draw what it drew. An attempt under way draws on.
+            if record.draws:
+                self.draws = Draws.continued(record.draws)
+                self.draws = self.draws.rewound() if record.end else self.draws
         if rerun := walk.run.steering.rerun:
             if not rerun.is_whole:
                 self.recall = Recall(rerun, self)
@@ -73,6 +75,15 @@ class Context(Recording):
             self.recall.begin_pass(graph, index)
         return await self.walk.within(graph, self.frame.for_pass(index), self)
 
+    def had_begun_pass(self, graph: Graph, index: int) -> bool:
+        """Whether the loop had gone on to it before the run was resumed."""
+        replay = self.run.replay
+        return replay is not None and replay.has_begun(graph.roots, self.frame.for_pass(index))
+
+    def seconds_since(self, moment: int | None) -> float:
+        """What had passed of a wait that began then, before the attempt was resumed."""
+        return max(self.run.engine.now() - moment, 0) / 1e9 if self.is_resumed and moment else 0
+
     def seconds(self) -> float:
         """A clock for timeouts, which stands still while the debugger has the run paused."""
         return self.run.steering.debugger.seconds() - self.held_seconds
@@ -88,18 +99,6 @@ class Context(Recording):
             if pacer.is_due():
                 await pacer.rest()
         return kept
-
-    def start_child(self, name: str, parameters: JsonObject, secure: Collection[str]) -> "Run":
-        try:
-            pipeline = self.run.snapshot.require("pipeline", name)
-        except MissingResourceError as error:
-            raise ActivityError(str(error)) from None
-        arguments = Arguments.passed(pipeline, parameters, secure, self.run.secrets)
-        steering = self.run.steering.for_child(self, pipeline.name)
-        child = self.run.engine.start(self.run.snapshot, pipeline, arguments, steering, self)
-        self.record.child_run_id = child.record.id
-        self.run.journal.write_activity(self.record)
-        return child
 
     # For the interpreter.
 

@@ -27,6 +27,13 @@ class Draws:
         self.taken: dict[str, list[Json]] = {}
         self._earlier = earlier or {}
 
+    @classmethod
+    def continued(cls, stored: bytes) -> "Draws":
+        """Has taken what was stored, and gives fresh values."""
+        draws = cls()
+        draws.taken = orjson.loads(stored)
+        return draws
+
     def draw(self, kind: str, fresh: Callable[[], Json]) -> Json:
         taken, earlier = self.taken.setdefault(kind, []), self._earlier.get(kind, ())
         taken.append(earlier[len(taken)] if len(taken) < len(earlier) else fresh())

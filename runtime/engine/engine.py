@@ -40,6 +40,10 @@ class Engine:
         self.pacer = Pacer()
         self.runs: dict[str, Run] = {}
         """Those that have not ended, by id."""
+        self.working: set[asyncio.Future[None]] = set()
+        """The end of each activity under way that touches the outside."""
+        self.is_held = False
+        """Once it is set, no further activity starts."""
 
     def start(
         self,

@@ -90,12 +90,13 @@ class Walk:
         return None
 
     def _pass_over(self, step: Step, status: ActivityStatus, reason: str | None) -> Result:
-        record = self.run.new_record(step, self.frame, 0)
-        record.status, record.end, record.skip_reason = status, record.start, reason
-        self.run.journal.write_activity(record)
-        if reason:
-            return Result(record, "Skipped")
-        return Result(record, step.mark, message=f"It is inactive and marked as {step.mark}.")
+        run = self.run
+        record = run.replay.take(step, self.frame) if run.replay else None
+        if record is None:
+            record = run.new_record(step, self.frame, 0)
+            record.status, record.end, record.skip_reason = status, record.start, reason
+            run.journal.write_activity(record)
+        return Result.passed_over(record, step.mark)
 
     def _judged(self) -> Iterator[Result]:
         """ADF's rule: look at each leaf, and in place of a skipped one at those that it depends on."""

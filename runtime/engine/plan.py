@@ -63,11 +63,20 @@ class Step:
     def held_back(self) -> JsonObject:
         """The other fields: inner activities as graphs, and expressions that the activity evaluates itself."""
         properties = self.node.properties
-        for branch, nodes in self.node.branches.items():
-            properties = replaced(properties, branch, Graph(nodes, self._registry))
+        for branch, graph in self._graphs.items():
+            properties = replaced(properties, branch, graph)
         graphs = {str(key): properties[str(key)] for key, *_ in self.node.branches}
         deferred = (key for key in _deferred_keys(self.declaration) if key in properties)
         return graphs | {key: Template(properties[key]) for key in deferred}
+
+    @cached_property
+    def inner(self) -> list["Step"]:
+        """Those directly inside it, in any branch."""
+        return [step for graph in self._graphs.values() for step in graph.steps]
+
+    @cached_property
+    def _graphs(self) -> dict[JsonPath, "Graph"]:
+        return {branch: Graph(nodes, self._registry) for branch, nodes in self.node.branches.items()}
 
     @cached_property
     def expressions(self) -> list[tuple[JsonPath, Expression]]:

@@ -20,6 +20,10 @@ class JournalError(Exception):
     """What happens can no longer be recorded, so the run must stop."""
 
 
+class OutageError(JournalError):
+    """The journal still has the records and will try again, which a published run waits for."""
+
+
 class Journal(Protocol):
     """A record is written again whenever it changes. All calls come from the engine's thread."""
 
@@ -27,7 +31,7 @@ class Journal(Protocol):
     """True while the engine should wait for `committed` before it writes more."""
 
     def begin(self, run: RunRecord, snapshot: Snapshot) -> None:
-        """A run has started on this snapshot."""
+        """A run has started on this snapshot. One that is resumed has begun already."""
 
     def write_run(self, run: RunRecord) -> None: ...
 

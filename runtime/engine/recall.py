@@ -1,7 +1,6 @@
 """Whether an attempt of a rerun takes an earlier result, so that finished work is not repeated."""
 
 import hashlib
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import orjson
@@ -134,8 +133,7 @@ class Recall:
             context.mark_outwards("detached")
         first = context.draw("first", lambda: [earlier.run_id, earlier.number, earlier.start, earlier.end])
         result = context.fail(_failure_of(earlier, output)) if earlier.error else context.succeed(output)
-        run_id, number, start, end = first
-        result.first = replace(context.record, run_id=run_id, number=number, start=start, end=end)
+        result.done_first_by(*first)
         return result
 
 

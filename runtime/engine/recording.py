@@ -1,6 +1,7 @@
 """Keeping one attempt's record, with secure values masked."""
 
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import Unpack
 
 import orjson
 
@@ -8,15 +9,12 @@ from runtime.access.errors import ActivityError, ActivityTimeoutError
 from runtime.engine.draws import NO_MARKS, RUN, Draws
 from runtime.engine.plan import Step
 from runtime.engine.records import ActivityRecord, ActivityStatus, Error
-from runtime.engine.results import Result
+from runtime.engine.results import Ending, Kept, Result
 from runtime.engine.scope import RunScope
 from runtime.engine.system import OF_ONE_RUN
 from runtime.engine.values import encode
 from runtime.engine.veil import Veil
 from runtime.expressions import Json, JsonObject
-
-if TYPE_CHECKING:
-    from runtime.engine.run import Run
 
 
 class InnerActivityError(ActivityError):
@@ -27,15 +25,17 @@ class InnerActivityError(ActivityError):
 
 
 class ChildRunError(ActivityError):
-    def __init__(self, child: "Run", output: Json) -> None:
-        message = child.record.message or f'The run of "{child.record.pipeline_name}" was cancelled.'
-        super().__init__(message, child.error_code, output=output)
+    def __init__(self, pipeline_name: str, ending: Ending, output: Json) -> None:
+        message = ending["message"] or f'The run of "{pipeline_name}" was cancelled.'
+        super().__init__(message, ending["error_code"], output=output)
 
 
 class Recording(RunScope):
     step: Step
     record: ActivityRecord
     marks = NO_MARKS
+    is_resumed = False
+    """Whether another process began its record."""
     failed_itself = False
     """Whether its failure began here, and is neither an inner activity's nor an earlier run's."""
     _veil: Veil | None = None
@@ -47,7 +47,20 @@ class Recording(RunScope):
             return system | dict(self.draw(RUN, lambda: {name: system[name] for name in OF_ONE_RUN}))
         return system
 
+    @cached_property
+    def kept(self) -> Kept:
+        kept: Kept = orjson.loads(self.record.kept or b"{}")
+        return kept
+
+    def keep(self, **values: Unpack[Kept]) -> None:
+        if self.run.is_published:
+            self.kept.update(values)
+            self.record.kept = orjson.dumps(self.kept)
+            self.run.journal.write_activity(self.record)
+
     def resolve_input(self) -> JsonObject:
+        if self.is_resumed:
+            return self._recorded_input()
         step = self.step
         self._input, self._veil = self.resolve(step.template), None
         if self.read_growing_array:
@@ -66,8 +79,18 @@ class Recording(RunScope):
         self._veiled().output.append(path)
 
     def show_input(self, value: Json) -> None:
-        self.record.input = encode(self._veil.over_input(value) if self._veil else value, "The input")
+        shown = self._veil.over_input(value) if self._veil else value
+        self.record.input = encode(shown, "The input")
         self.run.journal.write_activity(self.record)
+        # One that touches the outside is never resumed. Another attempt follows it.
+        if self.run.is_published and not self.step.touches_outside:
+            if shown is not self._input:
+                self.keep(
+                    input=_encoded(self._input, "The input"),
+                    secure_paths=self._veil.input if self._veil else [],
+                )
+            if self.draws:
+                self._store_draws()
 
     def show_output(self, value: Json) -> None:
         """Record what is known before the activity ends."""
@@ -76,6 +99,8 @@ class Recording(RunScope):
 
     def succeed(self, output: Json) -> Result:
         secure = self._store_output(output)
+        if secure and self.run.is_published:
+            self.keep(output=_encoded(output, "The output"))
         self.end("Succeeded")
         return Result(self.record, "Succeeded", output, secure=secure)
 
@@ -95,6 +120,8 @@ class Recording(RunScope):
         self.failed_itself = not inherited
         secure = self._store_output(failure.output) or shown != error
         self.run.has_secure_values |= secure
+        if secure:
+            self.keep(output=failure.output, error=error)
         self.end("TimedOut" if isinstance(failure, ActivityTimeoutError) else "Failed")
         return Result(self.record, "Failed", failure.output, error, message, secure)
 
@@ -103,6 +130,13 @@ class Recording(RunScope):
         if self.draws or self.marks:
             self._store_draws()
         self.run.journal.write_activity(self.record)
+
+    def _recorded_input(self) -> JsonObject:
+        recorded: JsonObject = self.kept.get("input") or orjson.loads(self.record.input or b"{}")
+        self._input = recorded
+        if paths := self.kept.get("secure_paths"):
+            self._veiled().input = list(map(tuple, paths))
+        return recorded
 
     def _store_draws(self) -> None:
         is_masked = self._veil and (self._veil.input or self._veil.output)
@@ -121,3 +155,8 @@ class Recording(RunScope):
     def _veiled(self) -> Veil:
         self._veil = self._veil or Veil(self.step, self, self._input)
         return self._veil
+
+
+def _encoded(value: Json, what: str) -> Json:
+    """The limits hold for a value that is only kept, too."""
+    return orjson.Fragment(encode(value, what))

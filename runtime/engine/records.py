@@ -36,6 +36,7 @@ class Run(TypedDict):
     rerunOf: str | None
     pipelineName: str
     mode: str
+    version: int | None
     environment: str | None
     part: Part | None
     partActivity: str | None
@@ -101,6 +102,13 @@ class RunRecord:
     paused: bool = False
     decided_by: int | None = None
     """The number of the attempt that gave the run its status."""
+    version: int | None = None
+    """Only a published run has one."""
+    concurrency: int | None = None
+    ancestors: str = ""
+    """The ids of the runs that led to it, with commas."""
+    kept: bytes | None = None
+    """What another process needs in order to go on with it. This alone is not masked."""
 
     def to_json(self) -> Run:
         return {
@@ -109,6 +117,7 @@ class RunRecord:
             "rerunOf": self.rerun_of,
             "pipelineName": self.pipeline_name,
             "mode": self.mode,
+            "version": self.version,
             "environment": self.environment,
             "part": self.part,
             "partActivity": self.part_activity,
@@ -151,6 +160,8 @@ class ActivityRecord:
     """Where its result came from, if it did not run."""
     child_run_id: str | None = None
     draws: bytes | None = None
+    kept: bytes | None = None
+    """As for a run: a `Kept`, in JSON."""
 
     @property
     def id(self) -> str:

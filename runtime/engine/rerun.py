@@ -26,6 +26,7 @@ class Rerun:
     is_whole: bool = False
     """Whether everything runs again."""
     failures_stand: bool = False
+    start_at: str | None = None
     run_ids: list[str] = field(default_factory=list)
     """The earlier run, the one that it is a rerun of, and so on."""
     attempts: dict[Spot, ActivityRecord] = field(default_factory=dict)
@@ -42,7 +43,7 @@ class Rerun:
     def partial(cls, run_id: str, load: Load, start_at: str | None = None) -> "Rerun":
         """`start_at` runs again, with all that follows it, however it ended."""
         record, attempts = load(run_id)
-        rerun = cls(record)
+        rerun = cls(record, start_at=start_at)
         later: list[tuple[Spot, frozenset[Mark]]] = []
         while rerun._take(record.id, attempts, later) and record.rerun_of:
             record, attempts = load(record.rerun_of)

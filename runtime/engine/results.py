@@ -1,11 +1,37 @@
 """What ended activities leave for later ones to read."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from runtime.engine.records import ActivityRecord, Error
-from runtime.expressions import Json, JsonObject, format_timestamp
+import orjson
+from typing_extensions import TypedDict
+
+from runtime.engine.records import ActivityRecord, Error, RunStatus
+from runtime.expressions import Json, JsonObject, JsonPath, format_timestamp
 
 NO_ITEM = object()
+
+
+class Ending(TypedDict):
+    """What a run leaves for the attempt that waits for it."""
+
+    status: RunStatus
+    message: str
+    error_code: str
+    return_value: JsonObject | None
+    returns_secure: bool
+
+
+class Kept(TypedDict, total=False):
+    """What an attempt of a published run needs in order to be resumed, beyond what its record shows."""
+
+    input: Json
+    secure_paths: list[JsonPath]
+    output: Json
+    error: Error | None
+    only_reads: bool
+    retry: int
+    retry_interval: float
+    child: Ending
 
 
 @dataclass(slots=True, eq=False)
@@ -22,6 +48,35 @@ class Result:
     secure: bool = False
     first: ActivityRecord | None = None
     """If it was reused, the attempt that did the work, whose ids and times expressions read."""
+
+    @classmethod
+    def passed_over(cls, record: ActivityRecord, mark: str) -> "Result":
+        """`mark` is what it counts as if it is inactive."""
+        if record.status == "Skipped":
+            return cls(record, "Skipped")
+        return cls(record, mark, message=f"It is inactive and marked as {mark}.")
+
+    @classmethod
+    def recorded(cls, record: ActivityRecord, mark: str) -> "Result":
+        """That of an attempt which ended in another process."""
+        if record.status in ("Skipped", "Inactive"):
+            return cls.passed_over(record, mark)
+        kept: Kept = orjson.loads(record.kept or b"{}")
+        error = orjson.loads(record.error or b"null")
+        result = cls(
+            record,
+            "Succeeded" if record.status == "Succeeded" else "Failed",
+            kept["output"] if "output" in kept else orjson.loads(record.output or b"null"),
+            kept.get("error") or error,
+            error["message"] if error else "",
+            secure="output" in kept,
+        )
+        if first := orjson.loads(record.draws or b"{}").get("first"):
+            result.done_first_by(*first[0])
+        return result
+
+    def done_first_by(self, run_id: str, number: int, start: int, end: int) -> None:
+        self.first = replace(self.record, run_id=run_id, number=number, start=start, end=end)
 
     def ended_before(self, other: "Result") -> bool:
         return (self.record.end or 0) < (other.record.end or 0)

@@ -9,6 +9,7 @@ from runtime.engine.debugger import Debugger
 from runtime.engine.records import Part
 from runtime.engine.rerun import Rerun
 from runtime.engine.results import NO_ITEM
+from runtime.engine.resumption import Resumption
 from runtime.expressions import Json, JsonObject
 
 if TYPE_CHECKING:
@@ -53,6 +54,7 @@ class Steering:
     pins: Mapping[Place, Pin] = field(default_factory=dict)
     rerun: Rerun | None = None
     excerpt: Excerpt | None = None
+    resumption: Resumption | None = None
 
     def pin_for(self, context: "Context") -> Pin | None:
         """Asked once for each attempt, in child runs too."""
@@ -60,4 +62,4 @@ class Steering:
 
     def for_child(self, caller: "Context", pipeline_name: str) -> "Steering":
         rerun = caller.recall.child(pipeline_name) if caller.recall else None
-        return replace(self, rerun=rerun, excerpt=None)
+        return replace(self, rerun=rerun, excerpt=None, resumption=None)

@@ -55,7 +55,7 @@ def system_variables(record: RunRecord, snapshot: Snapshot, arguments: Arguments
         "GroupId": record.group_id,
         "TriggerType": by["invokedByType"],
         "TriggerId": by["id"],
-        "TriggerName": by["name"] if by["pipelineRunId"] else "Sandbox",
+        "TriggerName": by["name"] if by["pipelineRunId"] or record.version else "Sandbox",
         "TriggerTime": format_timestamp(record.start),
         "TriggeredByPipelineName": by["pipelineName"],
         "TriggeredByPipelineRunId": by["pipelineRunId"],

@@ -79,7 +79,7 @@ function Reruns({ top }: { top: Run }) {
   const { selected } = useView();
   const { isChild } = useSession();
   const start = useOneAtATime("The rerun did not start", (request: Parameters<typeof rerun>[1]) =>
-    rerun(top.runId, { ...request, ...halts(), pins: true }, (run) => {
+    rerun(top.runId, { ...request, ...halts(), pins: true, mode: "debug" }, (run) => {
       openPipeline(run.pipelineName);
       showStarted(run);
     }),

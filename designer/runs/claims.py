@@ -1,0 +1,57 @@
+"""Which published runs a server takes: those of a process that is gone, and those whose turn has come."""
+
+from collections import Counter, defaultdict
+
+from django.db.models import Count
+
+from designer.runs.models import Run
+from designer.runs.ownership import UNFINISHED, Lease, orphans
+
+_AT_ONCE = 100
+_QUEUED = Run.objects.filter(status="Queued")
+
+
+def claim(lease: Lease) -> tuple[list[str], list[str]]:
+    """Gives the ids of the runs that it took over, and of those that it let out of the queue."""
+    abandoned = orphans().filter(mode="published")
+    if not (_due(lease.id) or abandoned.exists()):
+        return [], []
+    with lease.held():
+        # All together, since a run and the children that it waits for must be in one process.
+        taken = list(abandoned.values_list("id", flat=True))
+        abandoned.update(owner=lease.id)
+        due = _due(lease.id)
+        _QUEUED.filter(id__in=due, owner__in=("", lease.id)).update(owner=lease.id, status="InProgress")
+    return taken, due
+
+
+def held_by(lease: Lease) -> list[str]:
+    return list(UNFINISHED.filter(owner=lease.id, mode="published").values_list("id", flat=True))
+
+
+def _due(owner: str) -> list[str]:
+    """A queued child run belongs to its parent's process. Its turn is kept for it."""
+    due = list(_QUEUED.filter(concurrency=None).order_by("start").values_list("id", flat=True)[:_AT_ONCE])
+    queues = defaultdict[str, list[tuple[int, str, str, int | None]]](list)
+    for name, limit in (
+        _QUEUED.filter(concurrency__gt=0).values_list("pipeline_name", "concurrency").distinct()
+    ):
+        oldest = _QUEUED.filter(concurrency=limit, pipeline_name=name).order_by("start")
+        queues[name.lower()] += oldest.values_list("start", "id", "owner", "concurrency")[:limit]
+    # Counted after the queues are read, so a run that starts meanwhile counts twice and never not at all.
+    under_way = _under_way() if queues else Counter()
+    for name, queue in queues.items():
+        for ahead, (_, run_id, its_owner, limit) in enumerate(sorted(queue), under_way[name]):
+            if limit and ahead >= limit:
+                break
+            if its_owner in ("", owner):
+                due.append(run_id)
+    return due
+
+
+def _under_way() -> Counter[str]:
+    started = Run.objects.filter(status__in=("InProgress", "Canceling"), mode="published")
+    counts = Counter[str]()
+    for name, count in started.values_list("pipeline_name").annotate(Count("id")):
+        counts[name.lower()] += count
+    return counts
