@@ -16,7 +16,9 @@ PIPEYARD = [sys.executable, "-m", "designer.cli.main"]
 
 
 def environment(**extra):
-    return {key: value for key, value in os.environ.items() if key != "DJANGO_SETTINGS_MODULE"} | extra
+    # Without bytecode, each of the many processes that tests start would compile Pipeyard again.
+    dropped = ("DJANGO_SETTINGS_MODULE", "PYTHONDONTWRITEBYTECODE")
+    return {key: value for key, value in os.environ.items() if key not in dropped} | extra
 
 
 def pipeyard(*arguments, stdin=None, **variables):

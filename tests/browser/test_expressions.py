@@ -149,6 +149,18 @@ def test_tables_and_undeclared_settings_need_no_json(open_studio):
     studio.field("Value of day").fill("2")
     studio.field("Num executors").fill("")
     studio.field("Num executors").press_sequentially("16")
+    studio.enter("Another setting", "numExecutors.most")
+    expect(studio.page.get_by_text('"numExecutors" has a value of its own')).to_be_visible()
+    for key, kind, label, text in [
+        ("conf.retries", "Number", "Conf \u203a Retries", "3"),
+        ("driverSize", "Text or expression", "Driver size", "Small"),
+        ("unwanted", "Text or expression", "Unwanted", "x"),
+    ]:
+        studio.field("Kind of value").select_option(kind)
+        studio.enter("Another setting", key)
+        expect(studio.field(label)).to_be_focused()
+        studio.field(label).fill(text)
+    studio.button("Remove Unwanted").click()
 
     saved = studio.activities("P")
     assert saved["Log"]["userProperties"] == [{"name": "Owner", "value": expression("@pipeline().Pipeline")}]
@@ -159,6 +171,7 @@ def test_tables_and_undeclared_settings_need_no_json(open_studio):
         {"type": "Query", "text": "SELECT @n", "parameters": [argument]}
     ]
     changed = {"parameters": {"day": {"value": "2", "type": "string"}}, "numExecutors": 16}
+    changed |= {"conf": {"retries": 3}, "driverSize": "Small"}
     assert saved["Spark"]["typeProperties"] == notebook | changed
 
 
@@ -195,3 +208,22 @@ def test_a_problem_leads_to_its_very_control_and_json_edits_go_both_ways(open_st
     expect(text.locator(".cm-lintRange-error")).to_be_hidden()
     studio.tab("Settings")
     expect(studio.field("Wait time (seconds)")).to_have_value("9")
+
+
+def test_the_list_of_completions_is_accessible_and_undo_reaches_the_text_before_the_editor(open_studio):
+    studio = open_studio(pipeline("P", [set_variable("Set", "v", "plain")], None, {"v": "String"}))
+    studio.select("Set")
+    studio.tab("Settings")
+    value = studio.field("Value")
+    value.fill("@")
+    expect(studio.page.get_by_role("listbox", name="Completions")).to_be_visible()
+    studio.expect_accessible()
+    value.press_sequentially("toUp")
+    expect(studio.page.get_by_role("option").first).to_contain_text("toUpper")
+    # The editor ignores a key that comes just as its list changes.
+    studio.page.wait_for_timeout(100)
+    value.press("Tab")
+    expect(value).to_have_text("@toUpper(")
+    for _ in range(4):
+        value.press("Control+z")
+    assert studio.activities("P")["Set"]["typeProperties"]["value"] == "plain"

@@ -85,6 +85,26 @@ def test_two_people_see_each_others_saves_and_each_undoes_only_their_own(two_peo
     assert descriptions(first)["B"] == "By the second, at length\n"
 
 
+def test_typing_stays_in_its_row_when_rows_above_come_and_go_on_disk(open_studio):
+    def declaring(**defaults):
+        return pipeline("P", [wait("A")], {name: ("String", value) for name, value in defaults.items()})
+
+    studio = open_studio(declaring(first="1", second="2"))
+    file, keyboard = studio.folder / "pipeline/P.json", studio.page.keyboard
+    studio.field("Default of second").press("End")
+    write_json(file, declaring(new="0", first="1", second="2"))
+    expect(studio.field("Default of new")).to_be_visible()
+    keyboard.type("2")
+    assert studio.saved("P") == declaring(new="0", first="1", second="22")
+
+    studio.field("Name of first").fill("renamed")
+    write_json(file, declaring(first="1", second="22"))
+    expect(studio.field("Default of new")).to_be_hidden()
+    keyboard.press("Enter")
+    expect(studio.field("Default of renamed")).to_have_value("1")
+    assert studio.saved("P") == declaring(renamed="1", second="22")
+
+
 def test_a_clash_shows_both_sides_and_the_choice_leaves_the_rest_merged(two_people):
     first, second = two_people
     saves = HeldSaves(second)

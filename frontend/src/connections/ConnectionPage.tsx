@@ -6,6 +6,7 @@ import type { FormField } from "../api/types";
 import { BrowseButton } from "../exploring/Browser";
 import { Findings, useFindings } from "../exploring/Findings";
 import { SiteContext } from "../expressions/site";
+import { ADD_SETTING, AddSetting } from "../forms/AddSetting";
 import { Declarations } from "../forms/Declarations";
 import { Field } from "../forms/Field";
 import { FormRow, Messages } from "../forms/FormRow";
@@ -13,6 +14,7 @@ import { type Row, useFormTabs } from "../forms/FormTabs";
 import { findReferenced, shownFields } from "../forms/fields";
 import classes from "../forms/forms.module.css";
 import { emptyAt, inferredFields } from "../forms/inferring";
+import { useSteady } from "../forms/steady";
 import type { Subject } from "../forms/widget";
 import { at, textAt } from "../json/json";
 import { PanelTabs } from "../pipeline/PanelTabs";
@@ -51,22 +53,25 @@ export function ConnectionPage({ file }: { file: OpenFile }) {
   );
   const tabbed = isDataset ? [SCHEMA, PARAMETERS] : [PARAMETERS];
   const covered = [...[...declared, ...tabbed].map((row) => row.path), ...NOT_SETTINGS];
-  const inferred = inferredFields(draft, covered, type.family ? "More" : "Connection", resources);
+  const more = declared.length ? "More" : "Connection";
+  const inferred = inferredFields(draft, covered, more, resources);
   const fields = [...declared, ...inferred];
 
   const { set, setAndFollow } = editorOf(file);
   const subject: Subject = {
     definition: draft,
     fields,
+    inferred,
+    remove: (path) => set(path, undefined),
     set: (path, value) => set(path, value ?? emptyAt(path, inferred)),
     setReference: (path, value) => setAndFollow({ path: [], definition: draft }, path, value, completed),
   };
   const { tab, tabs, choose, problemsIn } = useFormTabs(
-    [...fields, ...tabbed],
+    [...fields, { ...ADD_SETTING, tab: more }, ...tabbed],
     ["JSON"],
     problemsOf(file, useProblems().data),
-    fields.length ? undefined : "JSON",
   );
+  const site = useSteady({ kind, name: file.name });
   const findings = useFindings(file);
 
   function content() {
@@ -99,6 +104,7 @@ export function ConnectionPage({ file }: { file: OpenFile }) {
               )}
             </Fragment>
           ))}
+        {tab === more && <AddSetting subject={subject} within={["properties", "typeProperties"]} />}
       </div>
     );
   }
@@ -122,7 +128,7 @@ export function ConnectionPage({ file }: { file: OpenFile }) {
   return (
     <ResourceFrame file={file} label={type.label} actions={actions} below={<Findings {...findings} />}>
       <PanelTabs label={`Settings of ${file.name}`} value={tab} onChange={choose} tabs={tabs}>
-        <SiteContext value={{ kind, name: file.name }}>{content()}</SiteContext>
+        <SiteContext value={site}>{content()}</SiteContext>
       </PanelTabs>
     </ResourceFrame>
   );

@@ -1,8 +1,9 @@
-import { Autocomplete, Button, Group, Text, TextInput } from "@mantine/core";
+import { Button, Group, Text, TextInput } from "@mantine/core";
 import { useCatalog } from "../api/queries";
 import classes from "../forms/forms.module.css";
 import { Part, useSought } from "../forms/Part";
 import { Rows } from "../forms/Rows";
+import { Suggested } from "../forms/Suggested";
 import { JsonEditor } from "../json/JsonEditor";
 import { at, isObject, listAt, textAt } from "../json/json";
 import { editorOf } from "../workspace/editing";
@@ -41,7 +42,6 @@ export function Schema({ file, onImport }: { file: OpenFile; onImport: () => voi
           items={columns}
           columns="3fr 2fr"
           headings={["Name", "Type"]}
-          nameOf={(_, index) => `${index + 1}`}
           onAdd={() => set(PATH, [...columns, { name: "", type: "String" }])}
           onRemove={(_, index) => set(PATH, columns.toSpliced(index, 1))}
         >
@@ -52,10 +52,9 @@ export function Schema({ file, onImport }: { file: OpenFile; onImport: () => voi
                 value={textAt(column, ["name"])}
                 onChange={(event) => set([...PATH, index, "name"], event.currentTarget.value)}
               />
-              <Autocomplete
+              <Suggested
                 aria-label={`Type of column ${index + 1}`}
                 data={columnTypes}
-                filter={({ options }) => options}
                 value={textAt(column, ["type"])}
                 onChange={(type) => set([...PATH, index, "type"], type || undefined)}
               />

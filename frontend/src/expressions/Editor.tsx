@@ -1,6 +1,6 @@
-import { completionStatus, startCompletion } from "@codemirror/autocomplete";
+import { completionStatus, currentCompletions, startCompletion } from "@codemirror/autocomplete";
 import { setDiagnostics } from "@codemirror/lint";
-import { Compartment } from "@codemirror/state";
+import { Compartment, Transaction } from "@codemirror/state";
 import { EditorView, lineNumbers, placeholder as placeholderOf } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect } from "react";
 import { useCodeMirror } from "../json/useCodeMirror";
@@ -13,6 +13,8 @@ import { signatures } from "./signatures";
 export interface Caret {
   anchor: number;
   head: number;
+  /** What undo goes back to. */
+  textAtFocus: string;
 }
 
 interface Props {
@@ -31,10 +33,16 @@ interface Props {
 
 const appearance = new Compartment();
 
-// Otherwise the Escape that closes the list would close a dialog around it too.
-const ownEscape = EditorView.contentAttributes.of(({ state }) =>
-  completionStatus(state) ? { "data-mantine-stop-propagation": "true" } : null,
-);
+const whileCompleting = EditorView.contentAttributes.of(({ state }) => ({
+  // Otherwise the Escape that closes the list would close a dialog around it too.
+  ...(completionStatus(state) && { "data-mantine-stop-propagation": "true" }),
+  // Only a combobox may work a list that never takes the focus.
+  ...(currentCompletions(state).length && {
+    role: "combobox",
+    "aria-expanded": "true",
+    "aria-multiline": "false",
+  }),
+}));
 
 export function Editor({
   label,
@@ -49,7 +57,13 @@ export function Editor({
 }: Props) {
   const suggest = useEffectEvent(props.suggest);
   const { parent, view } = useCodeMirror(text, onChange, () => [
-    [expressionLanguage, completion((before) => suggest(before)), signatures, ownEscape, appearance.of([])],
+    [
+      expressionLanguage,
+      completion((before) => suggest(before)),
+      signatures,
+      whileCompleting,
+      appearance.of([]),
+    ],
     isCode ? lineNumbers() : [],
   ]);
 
@@ -64,10 +78,21 @@ export function Editor({
   useLayoutEffect(() => {
     const editor = view.current;
     if (!editor || !caret.current) return;
-    editor.dispatch({ selection: caret.current });
+    const { textAtFocus, ...selection } = caret.current;
+    const typed = editor.state.doc.toString();
+    const replace = (insert: string, isUndoable: boolean) =>
+      editor.dispatch({
+        changes: { from: 0, to: editor.state.doc.length, insert },
+        annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(isUndoable)],
+      });
+    if (typed !== textAtFocus) {
+      replace(textAtFocus, false);
+      replace(typed, true);
+    }
+    editor.dispatch({ selection });
     editor.focus();
     // The user may be in the middle of a name by the time that the editor arrives.
-    if (/@.*[\w.{]$|@$/s.test(editor.state.sliceDoc(0, caret.current.head))) startCompletion(editor);
+    if (/@.*[\w.{]$|@$/s.test(editor.state.sliceDoc(0, selection.head))) startCompletion(editor);
     caret.current = undefined;
   }, [view, caret]);
 
@@ -78,5 +103,7 @@ export function Editor({
     editor.dispatch(setDiagnostics(editor.state, marks));
   }, [view, faults]);
 
-  return <div ref={parent} className={classes.editor} data-invalid={invalid || undefined} />;
+  return (
+    <div ref={parent} className={classes.editor} data-invalid={invalid || undefined} data-code={isCode} />
+  );
 }

@@ -1,7 +1,7 @@
-import { Textarea } from "@mantine/core";
 import { useInViewport } from "@mantine/hooks";
 import { type ReactNode, use, useCallback, useEffect, useRef, useState } from "react";
 import { create } from "zustand";
+import { TextBox } from "../forms/TextBox";
 import { useAssistance } from "./asking";
 import type { Caret, Editor as EditorType } from "./Editor";
 import classes from "./expressions.module.css";
@@ -34,39 +34,34 @@ export function ExpressionInput({ children, site: given, isSecret, ...props }: P
   const site = given ?? (around && { ...around, field, secure: isSecret });
   const { Editor } = useLoaded();
   const caret = useRef<Caret>(undefined);
-  // Fitting a text box to its text is slow, and wasted on one that only waits for the editor.
-  const [isStandIn] = useState(!!site && (!!props.isCode || isDynamicText(props.text)));
   const { ref, inViewport } = useInViewport();
   const [wantsEditor, setWantsEditor] = useState(false);
   // A form may have a hundred fields, of which a few are in sight.
-  if (!wantsEditor && inViewport && (isStandIn || isDynamicText(props.text))) setWantsEditor(true);
+  if (!wantsEditor && inViewport && (props.isCode || isDynamicText(props.text))) setWantsEditor(true);
   useEffect(() => void (wantsEditor && load()), [wantsEditor]);
 
+  const textAtFocus = useRef("");
+  function onFocus() {
+    textAtFocus.current = props.text;
+    load();
+  }
   const keepCaret = useCallback(
     (box: HTMLElement | null) => () => {
       const input = document.activeElement as HTMLInputElement;
       if (box?.contains(input))
-        caret.current = { anchor: input.selectionStart ?? 0, head: input.selectionEnd ?? 0 };
+        caret.current = {
+          anchor: input.selectionStart ?? 0,
+          head: input.selectionEnd ?? 0,
+          textAtFocus: textAtFocus.current,
+        };
     },
     [],
   );
 
   const plain = (
-    // biome-ignore lint/a11y/noStaticElementInteractions: it only fetches the editor ahead of need
-    <div ref={keepCaret} onFocus={load}>
-      {children ?? (
-        <Textarea
-          autosize={!isStandIn}
-          rows={1}
-          maxRows={8}
-          spellCheck={false}
-          aria-label={props.label}
-          placeholder={props.placeholder}
-          error={props.invalid}
-          value={props.text}
-          onChange={(event) => props.onChange(event.currentTarget.value)}
-        />
-      )}
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only prepares for the editor
+    <div ref={keepCaret} onFocus={onFocus}>
+      {children ?? <TextBox {...props} />}
     </div>
   );
   return (

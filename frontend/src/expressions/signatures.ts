@@ -5,6 +5,8 @@ import { type EditorView, showTooltip, type Tooltip, ViewPlugin } from "@codemir
 import { type Signature, signatureAfter } from "./asking";
 import classes from "./expressions.module.css";
 
+const PAUSE_MS = 80;
+
 const show = StateEffect.define<Tooltip | null>();
 
 const shown = StateField.define<Tooltip | null>({
@@ -32,9 +34,10 @@ function draw({ name, parameters, active, help }: Signature) {
 
 const asking = ViewPlugin.define((view: EditorView) => {
   let latest = 0;
+  let timer: ReturnType<typeof setTimeout>;
 
   async function ask() {
-    const asked = ++latest;
+    const asked = latest;
     const { head } = view.state.selection.main;
     const before = view.state.sliceDoc(0, head);
     const mayBeInCall = view.hasFocus && /@.*\(/s.test(before);
@@ -45,9 +48,16 @@ const asking = ViewPlugin.define((view: EditorView) => {
   }
 
   return {
-    update: ({ docChanged, selectionSet, focusChanged }) =>
-      (docChanged || selectionSet || focusChanged) && ask(),
-    destroy: () => latest++,
+    update({ docChanged, selectionSet, focusChanged }) {
+      if (!(docChanged || selectionSet || focusChanged)) return;
+      latest++;
+      clearTimeout(timer);
+      timer = setTimeout(ask, PAUSE_MS);
+    },
+    destroy() {
+      latest++;
+      clearTimeout(timer);
+    },
   };
 });
 

@@ -11,6 +11,7 @@ import { isError } from "../problems/ProblemIcon";
 import { Output } from "../runs/Output";
 import { useHasRun } from "../runs/watching";
 import { NameInput } from "../ui/NameInput";
+import { ADD_SETTING, AddSetting } from "./AddSetting";
 import { Dependencies } from "./Dependencies";
 import { Field } from "./Field";
 import { FormRow, Messages } from "./FormRow";
@@ -19,6 +20,7 @@ import { plainField, shownFields, suitsDataset } from "./fields";
 import classes from "./forms.module.css";
 import { emptyAt, inferredFields } from "./inferring";
 import { Retyping } from "./Retyping";
+import { useSteady } from "./steady";
 import { RETURN_FLAG } from "./variableWidgets";
 import type { Subject } from "./widget";
 
@@ -55,18 +57,21 @@ export function ActivityForm({ activity, preferredTab, onTabChange }: Props) {
     suitsDataset(field, definition, resources),
   );
   const covered = [...[DEPENDS_ON, USER_PROPERTIES, ...declared].map((row) => row.path), RETURN_FLAG];
-  const inferred = inferredFields(definition, covered, declaration ? "More" : "Settings", resources);
+  const more = declaration ? "More" : "Settings";
+  const inferred = inferredFields(definition, covered, more, resources);
   const fields = [...declared, ...inferred, USER_PROPERTIES];
   const problems = view.problems.filter((problem) => problem.activity === activity.name);
-  const site = useSite(activity);
+  const site = useSteady(useSite(activity));
   const subject: Subject = {
     definition,
     fields,
+    inferred,
+    remove: (path) => editor.setField(activity, path, undefined),
     set: (path, value) => editor.setField(activity, path, value ?? emptyAt(path, inferred)),
     setReference: (path, value) => editor.setReference(activity, path, value),
   };
   const { tab, tabs, choose, problemsIn } = useFormTabs(
-    [NAME, DEPENDS_ON, ...fields],
+    [NAME, DEPENDS_ON, ...declared, ...inferred, { ...ADD_SETTING, tab: more }, USER_PROPERTIES],
     hasRun ? ["JSON", "Output"] : ["JSON"],
     problems,
     preferredTab,
@@ -103,6 +108,7 @@ export function ActivityForm({ activity, preferredTab, onTabChange }: Props) {
           .map((field) => (
             <Field key={field.path.join()} subject={subject} field={field} problems={problemsIn(field)} />
           ))}
+        {tab === more && <AddSetting subject={subject} within={["typeProperties"]} />}
         {tab === GENERAL && (
           <FormRow id="dependsOn" label="Runs after" problems={problemsIn(DEPENDS_ON)}>
             <Dependencies activity={activity} />

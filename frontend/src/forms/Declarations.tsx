@@ -4,11 +4,11 @@ import { at, type Json, objectAt, setAt, textAt } from "../json/json";
 import { unusedName } from "../json/names";
 import { kindOf } from "../resources/kinds";
 import { UsagesButton } from "../search/UsagesButton";
-import { NameInput } from "../ui/NameInput";
 import { editorOf } from "../workspace/editing";
 import { rename } from "../workspace/history";
 import classes from "./forms.module.css";
 import { Part, useSought } from "./Part";
+import { RowName } from "./RowName";
 import { Rows } from "./Rows";
 import { optionsWith } from "./simpleWidgets";
 import { ValueInput } from "./ValueInput";
@@ -61,7 +61,7 @@ export function Declarations({ kind, owner, document, purpose }: Props) {
       <Rows
         noun={kindOf(kind).noun}
         items={Object.entries(declarations)}
-        columns="2fr 130px 3fr 28px"
+        columns="1fr 120px 1fr 28px"
         headings={["Name", "Type", heading]}
         nameOf={([name]) => name}
         onAdd={() =>
@@ -74,8 +74,7 @@ export function Declarations({ kind, owner, document, purpose }: Props) {
       >
         {([name, declaration], index) => (
           <Part at={[...path, name]}>
-            <NameInput
-              aria-label={`Name of ${name}`}
+            <RowName
               name={name}
               onRename={(newName) => rename({ kind, [owner.kind]: owner.name, name, newName })}
             />

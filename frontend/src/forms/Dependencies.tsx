@@ -1,8 +1,8 @@
-import { Chip, Group, Select, Text } from "@mantine/core";
-import { CONDITION_LOOKS } from "../canvas/conditions";
+import { Select } from "@mantine/core";
 import { sameName } from "../json/names";
 import { useEditor } from "../pipeline/editor";
-import { type Activity, CONDITIONS, type Condition } from "../pipeline/graph";
+import type { Activity } from "../pipeline/graph";
+import { ConditionChips } from "./ConditionChips";
 import { Rows } from "./Rows";
 
 /** An activity's incoming edges as a form: the way to draw them from the keyboard. */
@@ -19,34 +19,12 @@ export function Dependencies({ activity }: { activity: Activity }) {
       <Rows
         noun="dependency on"
         items={dependencies}
-        columns="1fr auto"
+        columns="minmax(0, 1fr)"
         nameOf={({ on }) => on}
         onRemove={({ on }) => editor.connect(on, activity, [])}
       >
         {({ on, conditions }) => (
-          <>
-            <Text size="xs" lh="28px" truncate title={on}>
-              {on}
-            </Text>
-            <Group gap={4} h={28} role="group" aria-label={`Conditions on ${on}`}>
-              <Chip.Group
-                multiple
-                value={conditions}
-                onChange={(all) => editor.connect(on, activity, all as Condition[])}
-              >
-                {CONDITIONS.map((condition) => (
-                  <Chip
-                    key={condition}
-                    value={condition}
-                    variant="outline"
-                    color={CONDITION_LOOKS[condition].color}
-                  >
-                    {CONDITION_LOOKS[condition].label}
-                  </Chip>
-                ))}
-              </Chip.Group>
-            </Group>
-          </>
+          <ConditionChips {...{ on, conditions }} onChange={(all) => editor.connect(on, activity, all)} />
         )}
       </Rows>
       <Select

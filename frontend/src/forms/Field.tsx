@@ -1,4 +1,4 @@
-import { IconMathFunction } from "@tabler/icons-react";
+import { IconMathFunction, IconTrash } from "@tabler/icons-react";
 import { type ComponentType, useState } from "react";
 import type { FormField, Problem } from "../api/types";
 import { at, isObject } from "../json/json";
@@ -78,8 +78,11 @@ export function Field({ subject, field, problems }: Props) {
   const swapButton = canSwap && (
     <IconButton label="Use an expression" icon={IconMathFunction} pressed={isSwapped} onClick={swap} />
   );
+  const removeButton = subject.inferred.includes(field) && (
+    <IconButton label={`Remove ${field.label}`} icon={IconTrash} onClick={() => subject.remove(field.path)} />
+  );
   return (
-    <FormRow {...field} id={field.path.join(".")} problems={problems} aside={swapButton}>
+    <FormRow {...field} id={field.path.join(".")} problems={problems} aside={removeButton || swapButton}>
       <Part at={field.path}>
         <Control
           {...{ subject, field, value, controlFor }}

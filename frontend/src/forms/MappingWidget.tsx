@@ -1,4 +1,4 @@
-import { Autocomplete, Button, Group, Text } from "@mantine/core";
+import { Button, Group, Text } from "@mantine/core";
 import { IconArrowRight } from "@tabler/icons-react";
 import { useCatalog } from "../api/queries";
 import { Failure } from "../exploring/Failure";
@@ -6,8 +6,10 @@ import { useMappingImport } from "../exploring/useMappingImport";
 import { asText, at, type Json, listAt, objectAt, type Path, setAt, textAt } from "../json/json";
 import { Part } from "./Part";
 import { Rows } from "./Rows";
+import { Suggested } from "./Suggested";
 import type { WidgetProps } from "./widget";
 
+const NONE: string[] = [];
 const SIDES = ["source", "sink"] as const;
 const ADDRESSES = ["name", "path", "ordinal"];
 
@@ -49,7 +51,6 @@ export function MappingWidget({ subject, value, onChange }: WidgetProps) {
         items={mappings}
         columns="3fr 2fr 16px 3fr 2fr"
         headings={["Source", "Source type", "", "Sink", "Sink type"]}
-        nameOf={(_, index) => `${index + 1}`}
         onAdd={() => onChange([...mappings, { source: { name: "" }, sink: { name: "" } }])}
         onRemove={(_, index) => set([index], undefined)}
       >
@@ -59,19 +60,19 @@ export function MappingWidget({ subject, value, onChange }: WidgetProps) {
               <IconArrowRight key="arrow" size={16} color="var(--neutral)" style={{ marginTop: 7 }} />
             ),
             <Part key={side} at={[index, side]}>
-              <Autocomplete
-                data={data?.[side] ?? []}
+              <Suggested
+                isFiltered
+                data={data?.[side] ?? NONE}
                 aria-label={`${side} column ${index + 1}`}
                 placeholder="Name, number or $.path"
                 value={addressOf(at(mapping, [side]))}
                 onChange={(text) => set([index, side], withAddress(at(mapping, [side]), text))}
               />
             </Part>,
-            <Autocomplete
+            <Suggested
               key={`${side} type`}
               aria-label={`${side} type ${index + 1}`}
               data={columnTypes}
-              filter={({ options }) => options}
               value={textAt(mapping, [side, "type"])}
               onChange={(type) => set([index, side, "type"], type || undefined)}
             />,

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { at, type Json, objectAt, renameKey, setAt } from "../json/json";
 import { checkNewName, sameName, unusedName } from "../json/names";
-import { NameInput } from "../ui/NameInput";
 import classes from "./forms.module.css";
 import { Part } from "./Part";
+import { RowName } from "./RowName";
 import { Rows } from "./Rows";
 import { ValueInput } from "./ValueInput";
 import { isSecure, isTextType, type TextRules, textCodec, type Value } from "./values";
@@ -76,8 +76,7 @@ export function Pairs(props: Props) {
       >
         {(name) => (
           <>
-            <NameInput
-              aria-label={`Name of ${name}`}
+            <RowName
               name={name}
               onRename={(newName) => onChange(renameKey(pairs, name, checkNewName(newName, names)))}
             />

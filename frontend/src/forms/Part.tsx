@@ -2,6 +2,7 @@ import { type ReactNode, use, useEffect, useRef } from "react";
 import { FieldContext } from "../expressions/site";
 import type { Path } from "../json/json";
 import { adjustPlace, usePlace } from "../pipeline/place";
+import { useSteady } from "./steady";
 
 const CONTROLS = ":is(input:not([type=hidden]), textarea, select, [contenteditable], button):not(:disabled)";
 const MOST_FRAMES = 120;
@@ -11,7 +12,7 @@ export const isWithin = (dottedPath: string | undefined, fieldId: string) =>
 
 /** The controls of a place within a field, such as one header. A link to that place leads to them. */
 export function Part({ at, children }: { at: Path; children: ReactNode }) {
-  const path = [...use(FieldContext), ...at];
+  const path = useSteady([...use(FieldContext), ...at]);
   return (
     <div data-part={path.join(".")} style={{ display: "contents" }}>
       <FieldContext value={path}>{children}</FieldContext>

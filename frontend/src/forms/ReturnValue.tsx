@@ -87,7 +87,6 @@ function Items({ path, value, onChange }: Props<Json[]>) {
       noun={`${path} item`}
       items={value}
       columns="110px 1fr"
-      nameOf={(_, index) => `${index + 1}`}
       onAdd={() => onChange([...value, BLANK])}
       onRemove={(_, index) => onChange(setAt(value, [index], undefined))}
     >

@@ -1,8 +1,16 @@
 import { IconTrash } from "@tabler/icons-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useDeferredValue, useState } from "react";
+import { currentPlace } from "../pipeline/place";
 import { AddButton } from "../ui/AddButton";
 import { IconButton } from "../ui/IconButton";
 import classes from "./forms.module.css";
+
+import { keyedAfter } from "./rowKeys";
+import { steady } from "./steady";
+
+const ROWS_IN_SIGHT = 12;
+
+const RemoveButton = steady(IconButton);
 
 interface Props<T> {
   /** What one row is, as in "Add case". */
@@ -11,7 +19,8 @@ interface Props<T> {
   /** CSS grid columns, one for each element that `children` gives. */
   columns: string;
   headings?: string[];
-  nameOf: (item: T, index: number) => string;
+  /** Without it, rows are numbered. */
+  nameOf?: (item: T) => string;
   onAdd?: () => void;
   onRemove: (item: T, index: number) => void;
   children: (item: T, index: number) => ReactNode;
@@ -19,8 +28,15 @@ interface Props<T> {
 
 /** An editable list: a grid of rows that can be added and removed. */
 export function Rows<T>({ noun, items, columns, headings, nameOf, onAdd, onRemove, children }: Props<T>) {
-  // Rows start afresh after a removal, or what was typed in one would pass to the row that moves up.
-  const [removals, setRemovals] = useState(0);
+  const marks = items.map((item) => nameOf?.(item) ?? JSON.stringify(item));
+  const [keyed, setKeyed] = useState(() => keyedAfter({ marks: [], keys: [] }, marks));
+  const now = keyedAfter(keyed, marks);
+  if (marks.join("\0") !== keyed.marks.join("\0") || now.keys !== keyed.keys) setKeyed(now);
+  // A long list shows its start at once and the rest a moment later, unless a link leads into it.
+  const drawn = useDeferredValue(
+    Infinity,
+    items.length > ROWS_IN_SIGHT && !currentPlace().field ? ROWS_IN_SIGHT : undefined,
+  );
   const style = { gridTemplateColumns: `${columns} 28px` };
   return (
     <div className={classes.rows}>
@@ -31,17 +47,13 @@ export function Rows<T>({ noun, items, columns, headings, nameOf, onAdd, onRemov
           ))}
         </div>
       )}
-      {items.map((item, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a row keeps its inputs, and the focus, through a rename
-        <div key={`${removals} ${index}`} style={style}>
+      {items.slice(0, drawn).map((item, index) => (
+        <div key={now.keys[index]} style={style}>
           {children(item, index)}
-          <IconButton
-            label={`Remove ${noun} ${nameOf(item, index)}`}
+          <RemoveButton
+            label={`Remove ${noun} ${nameOf?.(item) ?? index + 1}`}
             icon={IconTrash}
-            onClick={() => {
-              setRemovals(removals + 1);
-              onRemove(item, index);
-            }}
+            onClick={() => onRemove(item, index)}
           />
         </div>
       ))}

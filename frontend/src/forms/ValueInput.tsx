@@ -1,7 +1,8 @@
-import { Textarea } from "@mantine/core";
 import { useState } from "react";
 import { ExpressionInput } from "../expressions/ExpressionInput";
 import { useDraft } from "../json/useDraft";
+import { steady } from "./steady";
+import { TextBox } from "./TextBox";
 import { expressionOf, type TextRules, textCodec, type Value } from "./values";
 
 interface Props extends TextRules {
@@ -15,7 +16,7 @@ interface Props extends TextRules {
 }
 
 /** One line, or a few, that holds a literal or an expression. */
-export function ValueInput({
+export const ValueInput = steady(function ValueInput({
   label,
   value,
   onChange,
@@ -30,20 +31,6 @@ export function ValueInput({
   const codec = textCodec(value, { ...rules, typed: rules.typed || cameTyped });
   const { text, setText } = useDraft(value, onChange, codec);
 
-  if (rules.dynamic || takesExpression) {
-    return <ExpressionInput {...{ label, text, placeholder, invalid }} onChange={setText} />;
-  }
-  return (
-    <Textarea
-      autosize
-      maxRows={8}
-      flex={1}
-      spellCheck={false}
-      aria-label={label}
-      placeholder={placeholder}
-      error={invalid}
-      value={text}
-      onChange={(event) => setText(event.currentTarget.value)}
-    />
-  );
-}
+  const Box = rules.dynamic || takesExpression ? ExpressionInput : TextBox;
+  return <Box {...{ label, text, placeholder, invalid }} onChange={setText} />;
+});

@@ -3,7 +3,7 @@
 import type { FormField, ResourceSummary } from "../api/types";
 import { at, isObject, type Json, objectAt, type Path, textAt } from "../json/json";
 import { sameName } from "../json/names";
-import { kindOf } from "../resources/kinds";
+import { kindOf, MAIN_KINDS } from "../resources/kinds";
 import { plainField } from "./fields";
 import { areNamedRows, areTexts } from "./tableWidgets";
 import { expressionOf, isSecure, isText } from "./values";
@@ -27,13 +27,13 @@ export function inferredFields(
   tab: string,
   resources: ResourceSummary[],
 ) {
-  const kinds = [...new Set(resources.map((resource) => resource.kind))];
+  const kinds = [...new Set([...MAIN_KINDS.keys(), ...resources.map((resource) => resource.kind)])];
   const startsWith = (path: string[], start: string[]) => start.every((step, index) => step === path[index]);
 
   function widgetOf(key: string, value: Json): Partial<FormField> | undefined {
     const type = textAt(value, ["type"]);
     const referenceKind = kinds.find((kind) => sameName(kindOf(kind).referenceType, type));
-    if (referenceKind && textAt(value, ["referenceName"])) {
+    if (referenceKind && typeof at(value, ["referenceName"]) === "string") {
       return { widget: "reference", referenceKind, required: true, dynamic: false };
     }
     if (typeof value === "boolean") return { widget: "switch", dynamic: false };

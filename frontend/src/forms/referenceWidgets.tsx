@@ -9,8 +9,10 @@ import { resourceUrl } from "../shell/routes";
 import { IconButton } from "../ui/IconButton";
 import { useFile } from "../workspace/useFile";
 import { findReferenced, referencedName } from "./fields";
+import classes from "./forms.module.css";
 import { Pairs } from "./Pairs";
 import { Part } from "./Part";
+import { Rows } from "./Rows";
 import { optionsWith } from "./simpleWidgets";
 import type { Value } from "./values";
 import type { WidgetProps } from "./widget";
@@ -27,15 +29,31 @@ export function ReferenceWidget(props: WidgetProps) {
   return <Reference {...props} within={[]} reference={props.value} store={(reference) => reference} />;
 }
 
+/** Where one is required, as for a Copy's source, ADF's list holds just that one. */
 export function ReferencesWidget(props: WidgetProps) {
-  const list = listAt(props.value, []);
-  return (
+  const { field, value, onChange } = props;
+  const list = listAt(value, []);
+  const { noun, referenceType } = kindOf(field.referenceKind ?? "");
+  const row = (index: number, label: string) => (
     <Reference
       {...props}
-      within={[0]}
-      reference={list[0]}
-      store={(reference) => setAt(list, [0], reference)}
+      field={{ ...field, label, required: true }}
+      within={[index]}
+      reference={list[index]}
+      store={(reference) => setAt(list, [index], reference)}
     />
+  );
+  if (field.required) return row(0, field.label);
+  return (
+    <Rows
+      noun={noun}
+      items={list}
+      columns="minmax(0, 1fr)"
+      onAdd={() => onChange([...list, { referenceName: "", type: referenceType }])}
+      onRemove={(_, index) => onChange(setAt(list, [index], undefined))}
+    >
+      {(_, index) => <div className={classes.control}>{row(index, `${field.label} ${index + 1}`)}</div>}
+    </Rows>
   );
 }
 

@@ -1,9 +1,10 @@
-import { Autocomplete, MultiSelect, Select, Switch } from "@mantine/core";
+import { MultiSelect, Select, Switch } from "@mantine/core";
 import { ExpressionInput } from "../expressions/ExpressionInput";
 import { JsonEditor } from "../json/JsonEditor";
 import { asText, listAt } from "../json/json";
 import { sameName } from "../json/names";
 import { type Codec, useDraft } from "../json/useDraft";
+import { Suggested } from "./Suggested";
 import { ValueInput } from "./ValueInput";
 import { charactersCodec, isPlain, isText, type TextRules, textCodec, type Value } from "./values";
 import type { WidgetProps } from "./widget";
@@ -42,10 +43,9 @@ export const ExpressionWidget = (props: WidgetProps) => (
 function Suggesting({ field, value, onChange, invalid, codec }: WidgetProps & { codec: Codec<Value> }) {
   const { text, setText } = useDraft(value, onChange, codec);
   const input = (
-    <Autocomplete
+    <Suggested
       aria-label={field.label}
       data={[...new Set(field.choices.map(codec.format))]}
-      filter={({ options }) => options}
       placeholder={field.default ? codec.format(field.default as string) : ""}
       error={invalid}
       value={text}

@@ -4,9 +4,9 @@ import { TagsInput } from "@mantine/core";
 import type { FormField } from "../api/types";
 import { asText, at, isObject, type Json, listAt, objectAt, renameKey, setAt } from "../json/json";
 import { checkNewName, unusedName } from "../json/names";
-import { NameInput } from "../ui/NameInput";
 import classes from "./forms.module.css";
 import { Part } from "./Part";
+import { RowName } from "./RowName";
 import { Rows } from "./Rows";
 import { expressionOf, isPlain, type Value } from "./values";
 import type { WidgetProps } from "./widget";
@@ -51,7 +51,6 @@ export function TableWidget({ field, subject, value, onChange, controlFor }: Wid
     <Rows
       {...layout}
       items={rows}
-      nameOf={(_, index) => `${index + 1}`}
       onAdd={() => onChange([...rows, newRow(field)])}
       onRemove={(_, index) => onChange(setAt(rows, [index], undefined))}
     >
@@ -81,8 +80,7 @@ export function EntriesWidget({ field, subject, value, onChange, controlFor }: W
       {([name, row]) => (
         <>
           <Part at={[name]}>
-            <NameInput
-              aria-label={`Name of ${name}`}
+            <RowName
               name={name}
               onRename={(newName) => onChange(renameKey(rows, name, checkNewName(newName, names)))}
             />

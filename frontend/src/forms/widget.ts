@@ -7,6 +7,9 @@ import type { Value } from "./values";
 export interface Subject {
   definition: Json;
   fields: FormField[];
+  /** Those of `fields` that only the file has. */
+  inferred: FormField[];
+  remove: (path: Path) => void;
   set: (path: Path, value: Value) => void;
   /** Also fills in what follows from the resource that is referred to. */
   setReference: (path: Path, value: Value) => void;

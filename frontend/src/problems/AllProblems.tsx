@@ -1,24 +1,39 @@
-import { Checkbox, Group } from "@mantine/core";
+import { Checkbox, Group, NativeSelect } from "@mantine/core";
 import { useMemo, useState } from "react";
+import type { Problem } from "../api/types";
 import { matches } from "../json/names";
 import { SpotList } from "../search/SpotList";
 import classes from "../search/search.module.css";
 import { enterListByArrow } from "../shell/arrows";
+import { counted } from "../ui/figures";
 import { Pending } from "../ui/Pending";
 import { SearchInput } from "../ui/SearchInput";
 import { isError, ProblemIcon } from "./ProblemIcon";
 import { useProblems } from "./useProblems";
 
-const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+/** A thousand of one kind would bury the rest. The chosen kind stays when its last problem is mended. */
+function kindsOf(problems: Problem[], chosen: string) {
+  const byCode = Map.groupBy(problems, (problem) => problem.code);
+  const codes = [...new Set([...byCode.keys(), chosen])].filter(Boolean).sort();
+  const option = (code: string) => ({
+    value: code,
+    label: `${code} (${(byCode.get(code) ?? []).length.toLocaleString()})`,
+  });
+  return [{ value: "", label: "All kinds" }, ...codes.map(option)];
+}
 
 /** The problems of the whole factory. Resources with errors come first. */
 export function AllProblems() {
   const { data, error } = useProblems();
   const [filter, setFilter] = useState("");
+  const [code, setCode] = useState("");
+  const kinds = useMemo(() => kindsOf(data ?? [], code), [data, code]);
   const [shows, setShows] = useState({ errors: true, warnings: true });
   const { errors, warnings, shown } = useMemo(() => {
-    const found = (data ?? []).filter((each) =>
-      matches(filter, each.message, each.resource, each.activity, each.code),
+    const found = (data ?? []).filter(
+      (each) =>
+        (!code || each.code === code) &&
+        matches(filter, each.message, each.resource, each.activity, each.code),
     );
     const [errors, warnings] = [found.filter(isError), found.filter((each) => !isError(each))];
     return {
@@ -26,7 +41,7 @@ export function AllProblems() {
       warnings,
       shown: [...(shows.errors ? errors : []), ...(shows.warnings ? warnings : [])],
     };
-  }, [data, filter, shows]);
+  }, [data, filter, code, shows]);
 
   return (
     <>
@@ -41,6 +56,14 @@ export function AllProblems() {
         <Pending error={error} />
       ) : data.length ? (
         <>
+          <NativeSelect
+            mx={8}
+            mb={8}
+            aria-label="Kind of problem"
+            data={kinds}
+            value={code}
+            onChange={(event) => setCode(event.currentTarget.value)}
+          />
           <Group mx={10} mb={6} gap="4px 10px">
             <Checkbox
               size="xs"

@@ -16,13 +16,18 @@ function titleOf(problem: Problem, within?: ResourceId) {
     : `${resource.name} › ${problem.activity}`;
 }
 
-/** Errors first. Each is a link to its place. */
+/** Errors first, then what is said least often, so that repeats bury nothing. Each is a link to its place. */
 export function ProblemList({ problems, within }: { problems: Problem[]; within?: ResourceId }) {
   const distinct = new Map(problems.map((problem) => [JSON.stringify(problem), problem]));
+  const byMessage = Map.groupBy(problems, (problem) => problem.message);
+  const repeats = ({ message }: Problem) => byMessage.get(message)?.length ?? 0;
   return (
     <ul className={classes.list} aria-label="Problems">
       {[...distinct]
-        .sort(([, one], [, other]) => Number(isError(other)) - Number(isError(one)))
+        .sort(
+          ([, one], [, other]) =>
+            Number(isError(other)) - Number(isError(one)) || repeats(one) - repeats(other),
+        )
         .map(([key, problem]) => (
           <li key={key}>
             <Link href={urlOf(problem)}>

@@ -9,8 +9,8 @@ import type { Subject } from "./subject";
 
 interface Props {
   subject: Subject;
-  /** The activities are not in the pipeline, since its branch may not hold them. */
-  misfit?: { properties: JsonObject; reason: string };
+  /** The activities are not in the branch, which may not hold them. `properties` has those that are new. */
+  misfit?: { properties?: JsonObject; reason: string };
 }
 
 export function ExtractForm({ subject, misfit }: Props) {

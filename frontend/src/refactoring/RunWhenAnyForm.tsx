@@ -1,8 +1,8 @@
-import { Checkbox, Chip, Group, MultiSelect, Text } from "@mantine/core";
+import { Checkbox, MultiSelect } from "@mantine/core";
 import { useState } from "react";
 import { api } from "../api/client";
-import { CONDITION_LOOKS } from "../canvas/conditions";
-import { type Activity, CONDITIONS, linksIn } from "../pipeline/graph";
+import { ConditionChips } from "../forms/ConditionChips";
+import { type Activity, type Condition, linksIn } from "../pipeline/graph";
 import { RefactorForm } from "./RefactorForm";
 import type { Subject } from "./subject";
 
@@ -13,7 +13,7 @@ export function RunWhenAnyForm({ subject, activity }: { subject: Subject; activi
     const own = links.filter(
       ({ target, conditions }) => target === activity && !conditions.includes("Skipped"),
     );
-    return new Map<string, string[]>(own.map(({ source, conditions }) => [source.name, conditions]));
+    return new Map<string, Condition[]>(own.map(({ source, conditions }) => [source.name, conditions]));
   });
   const [keepFailures, setKeepFailures] = useState(true);
   const later = new Set([activity]);
@@ -40,23 +40,12 @@ export function RunWhenAnyForm({ subject, activity }: { subject: Subject; activi
         onChange={(names) => setAnyOf(new Map(names.map((name) => [name, anyOf.get(name) ?? ["Succeeded"]])))}
       />
       {[...anyOf].map(([name, conditions]) => (
-        <Group key={name} gap={4} wrap="nowrap" role="group" aria-label={`Conditions on ${name}`}>
-          <Text size="xs" flex={1} truncate title={name}>
-            {name}
-          </Text>
-          <Chip.Group multiple value={conditions} onChange={(all) => setAnyOf(new Map(anyOf).set(name, all))}>
-            {CONDITIONS.map((condition) => (
-              <Chip
-                key={condition}
-                value={condition}
-                variant="outline"
-                color={CONDITION_LOOKS[condition].color}
-              >
-                {CONDITION_LOOKS[condition].label}
-              </Chip>
-            ))}
-          </Chip.Group>
-        </Group>
+        <ConditionChips
+          key={name}
+          on={name}
+          conditions={conditions}
+          onChange={(all) => setAnyOf(new Map(anyOf).set(name, all))}
+        />
       ))}
       <Checkbox
         label="Fail the run if one of them fails"

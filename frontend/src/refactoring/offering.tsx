@@ -6,12 +6,13 @@ import { openDialog } from "./dialog";
 import { ExtractForm } from "./ExtractForm";
 import { subjectOf } from "./subject";
 
-/** Activities that were dropped or pasted where ADF does not allow them, and so are in no document yet. */
+/** Activities that were dropped or pasted where ADF does not allow them, and so have not been put there. */
 export interface Misfit {
   pipeline: string;
   into: Branch;
-  /** Their names are not taken in the pipeline. */
   activities: JsonObject[];
+  /** They are elsewhere in the pipeline, and leave that place. Otherwise their names are not taken in it. */
+  areMoved?: boolean;
   /** The parameters and variables that they need and the pipeline lacks, by section. */
   declared?: Record<string, unknown>;
   position?: XYPosition;
@@ -25,6 +26,7 @@ export function offerExtraction({
   pipeline,
   into,
   activities,
+  areMoved,
   declared,
   position,
   positions,
@@ -34,6 +36,6 @@ export function offerExtraction({
   const placed = new Map(positions);
   if (position && names[0]) placed.set(names[0], position);
   const subject = subjectOf(pipeline, into, names, placed);
-  const misfit = { properties: { ...(declared as JsonObject), activities }, reason };
+  const misfit = { properties: areMoved ? undefined : { ...(declared as JsonObject), activities }, reason };
   openDialog("Put it in a new pipeline?", <ExtractForm subject={subject} misfit={misfit} />);
 }

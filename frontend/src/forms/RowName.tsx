@@ -1,0 +1,6 @@
+import { NameInput } from "../ui/NameInput";
+import { steady } from "./steady";
+
+export const RowName = steady(({ name, onRename }: { name: string; onRename: (name: string) => unknown }) => (
+  <NameInput aria-label={`Name of ${name}`} name={name} onRename={onRename} />
+));
