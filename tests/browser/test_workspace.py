@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser.axe import serious_problems
 from tests.browser.studio import Studio
-from tests.builders import execute, expression, fail, pipeline, wait, write_json
+from tests.builders import activity, execute, expression, fail, pipeline, wait, write_json
 from tests.shared import needs_program
 
 TRIO = pipeline("P", [wait("A"), wait("B"), wait("C")])
@@ -266,3 +266,19 @@ def test_search_uses_problems_and_global_parameters_lead_to_the_field(open_studi
     assert parameters == {"level": {"type": "int", "value": 3}}
     studio.tab("Problems")
     expect(link(studio, "Problems of the factory", "global parameter")).to_be_hidden()
+
+
+def test_a_problem_that_is_said_many_times_buries_no_other(open_studio):
+    notebooks = [activity(f"Notebook {number}", "SynapseNotebook") for number in range(3)]
+    never = wait("Never", after=["A", "B"])
+    studio = open_studio(pipeline("P", [*notebooks, wait("A"), wait("B", after={"A": "Failed"}), never]))
+    studio.button("Validate").click()
+    expect(studio.page.get_by_role("list", name="Problems").get_by_role("link").first).not_to_contain_text(
+        "Notebook"
+    )
+    studio.tab("Problems")
+    expect(link(studio, "Problems of the factory", "cannot run here")).to_have_count(3)
+    kinds = studio.field("Kind of problem")
+    kinds.select_option(label=kinds.get_by_role("option", name="join").inner_text())
+    expect(link(studio, "Problems of the factory", "Never")).to_be_visible()
+    expect(link(studio, "Problems of the factory", "cannot run here")).to_have_count(0)

@@ -67,13 +67,16 @@ export function Editor({
     isCode ? lineNumbers() : [],
   ]);
 
+  const hint = text ? "" : placeholder;
   useLayoutEffect(() => {
     const attributes = EditorView.contentAttributes.of({
       "aria-label": label,
       "aria-invalid": `${!!invalid}`,
     });
-    view.current?.dispatch({ effects: appearance.reconfigure([attributes, placeholderOf(placeholder)]) });
-  }, [view, label, invalid, placeholder]);
+    view.current?.dispatch({
+      effects: appearance.reconfigure([attributes, hint ? placeholderOf(hint) : []]),
+    });
+  }, [view, label, invalid, hint]);
 
   useLayoutEffect(() => {
     const editor = view.current;

@@ -1,12 +1,11 @@
 import {
-  acceptCompletion,
   autocompletion,
   type Completion,
   type CompletionContext,
   insertCompletionText,
   pickedCompletion,
 } from "@codemirror/autocomplete";
-import { type EditorView, keymap } from "@codemirror/view";
+import type { EditorView } from "@codemirror/view";
 import type { Suggestions } from "./asking";
 
 const WORD = /^[\p{L}\p{N}_$]*$/u;
@@ -30,10 +29,7 @@ export function completion(suggest: (before: string) => Promise<Suggestions>) {
     );
     return { from: found.start, options, validFor: found.quoted ? /^[^']*$/ : WORD };
   }
-  return [
-    autocompletion({ override: [source], icons: false, activateOnTypingDelay: 20 }),
-    keymap.of([{ key: "Tab", run: acceptCompletion }]),
-  ];
+  return autocompletion({ override: [source], icons: false, activateOnTypingDelay: 20 });
 }
 
 function accept(
