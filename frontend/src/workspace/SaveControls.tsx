@@ -6,13 +6,14 @@ import { useCommand } from "../commands/useCommand";
 import { IconButton } from "../ui/IconButton";
 import { redo, undo } from "./history";
 import { saveNow } from "./saving";
-import { useWorkspace } from "./store";
+import { isSaving, useWorkspace } from "./store";
 
 export function SaveControls() {
-  const isSaving = useWorkspace((state) => state.unsaved.length > 0);
+  const hasUnsaved = useWorkspace((state) => state.unsaved.length > 0);
+  const isBusy = useWorkspace(isSaving);
   const hasFailed = useWorkspace((state) => state.failure !== null || state.unparsed > 0);
-  const canUndo = useWorkspace((state) => state.undo.length > 0) || isSaving;
-  const canRedo = useWorkspace((state) => state.redo.length > 0) && !isSaving;
+  const canUndo = useWorkspace((state) => state.undo.length > 0) || hasUnsaved;
+  const canRedo = useWorkspace((state) => state.redo.length > 0) && !hasUnsaved;
 
   useCommand("undo", undo);
   useCommand("redo", redo);
@@ -28,7 +29,7 @@ export function SaveControls() {
         mr={6}
         c={hasFailed ? "color-mix(in srgb, var(--bad) 85%, var(--mantine-color-text))" : "dimmed"}
       >
-        {hasFailed ? "Not saved" : isSaving ? "Saving…" : "Saved"}
+        {hasFailed ? "Not saved" : isBusy ? "Saving…" : "Saved"}
       </Text>
       <IconButton
         label="Undo"

@@ -4,14 +4,14 @@ import { IconAlertTriangle } from "@tabler/icons-react";
 import { attempt } from "../ui/notify";
 import { Clashes } from "./Clashes";
 import { clashesOf, discardUnsaved, saveNow } from "./saving";
-import { useWorkspace } from "./store";
+import { isSaving, useWorkspace } from "./store";
 
 /** Stands between unsaved edits and their loss: asks before the page closes, and says when saving fails. */
 export function UnsavedGuard() {
   const failure = useWorkspace((state) => state.failure);
 
   useWindowEvent("beforeunload", (event) => {
-    if (!useWorkspace.getState().unsaved.length) return;
+    if (!isSaving(useWorkspace.getState())) return;
     saveNow();
     event.preventDefault();
   });

@@ -2,7 +2,7 @@ import type { ResourceId } from "../api/types";
 import { at, type Json, merged, type Path, setAt } from "../json/json";
 import { attempt } from "../ui/notify";
 import { edit, inTurn } from "./saving";
-import type { Edit } from "./store";
+import { type Edit, whileUnderWay } from "./store";
 
 /** Edits of one file. */
 export function editorOf({ kind, name }: ResourceId) {
@@ -35,7 +35,7 @@ export function editorOf({ kind, name }: ResourceId) {
       };
       update(fill, gestureAt(path));
     }
-    attempt("Cannot fill in the settings that follow", () => inTurn(follow));
+    attempt("Cannot fill in the settings that follow", () => whileUnderWay(inTurn(follow)));
   }
 
   return { update, set, setAndFollow };

@@ -5,9 +5,11 @@ import type { Applied, Rename } from "../api/types";
 import { currentUrl, navigate } from "../shell/routes";
 import { attempt } from "../ui/notify";
 import { accept, afterSaving, inverseOf, isStale, postChanges, remember } from "./saving";
-import { useWorkspace } from "./store";
+import { useWorkspace, whileUnderWay } from "./store";
 
 const { getState, setState } = useWorkspace;
+
+const change = <T>(task: () => Promise<T>) => whileUnderWay(afterSaving(task));
 
 /** Runs an operation as one undo step, then goes to the address that `destination` gives, if any. */
 export function perform<T extends Applied>(
@@ -16,7 +18,7 @@ export function perform<T extends Applied>(
   how?: { replace: boolean },
 ) {
   const url = currentUrl();
-  return afterSaving(async () => {
+  return change(async () => {
     const applied = await operation();
     accept(applied);
     goTo(destination?.(applied), how);
@@ -34,7 +36,7 @@ export const undo = () => attempt("Cannot undo", () => travel("undo", "redo"));
 export const redo = () => attempt("Cannot redo", () => travel("redo", "undo"));
 
 function travel(from: "undo" | "redo", to: "undo" | "redo") {
-  return afterSaving(async () => {
+  return change(async () => {
     const step = getState()[from].at(-1);
     if (!step) return;
     const drop = () => setState((state) => ({ [from]: state[from].slice(0, -1) }));

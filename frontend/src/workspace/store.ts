@@ -33,6 +33,8 @@ export interface HistoryStep {
 interface Workspace {
   files: Map<string, OpenFile>;
   unsaved: UnsavedStep[];
+  /** How many changes are under way besides, such as a rename, an undo or the filling in of settings. */
+  underWay: number;
   /** Why the unsaved steps could not be saved. */
   failure: Error | null;
   /** How the user has settled the clashes that kept them from being saved, by id. */
@@ -46,12 +48,22 @@ interface Workspace {
 export const useWorkspace = create<Workspace>(() => ({
   files: new Map(),
   unsaved: [],
+  underWay: 0,
   failure: null,
   choices: {},
   unparsed: 0,
   undo: [],
   redo: [],
 }));
+
+export const isSaving = ({ unsaved, underWay }: Workspace) => unsaved.length + underWay > 0;
+
+/** The page does not say "Saved" until the change has ended. */
+export function whileUnderWay<T>(change: Promise<T>): Promise<T> {
+  const count = (step: number) => useWorkspace.setState(({ underWay }) => ({ underWay: underWay + step }));
+  count(1);
+  return change.finally(() => count(-1));
+}
 
 export const keyOf = ({ kind, name }: ResourceId) => `${kind}/${name.toLowerCase()}`;
 
