@@ -43,14 +43,12 @@ def check_fields(report: Report, node: Node) -> None:
             continue
         home = () if path and path[0] in declaration.beside else ("typeProperties",)
         report.add("invalid-field", (*node.path, *home, *path), message)
-    policy = {
-        key: value for key, value in object_at(node.definition, "policy").items() if value not in (None, "")
-    }
+    policy = object_at(node.definition, "policy")
     for path, message in _policy_faults(orjson.dumps(policy)):
         report.add("invalid-field", (*node.path, "policy", *path), message)
-    check_spelling(report, (*node.path, "policy"), Policy)
+    check_spelling(report, (*node.path, "policy"), policy, Policy)
     if not issubclass(declaration, Options):
-        check_spelling(report, (*node.path, "typeProperties"), declaration)
+        check_spelling(report, (*node.path, "typeProperties"), node.properties, declaration)
     for finding in declaration.check(node, report.resource.properties):
         path = (*node.path, "typeProperties", *finding.path)
         report.add(finding.code, path, finding.message, finding.severity)
@@ -59,13 +57,13 @@ def check_fields(report: Report, node: Node) -> None:
 @lru_cache(maxsize=256)
 def _policy_faults(policy: bytes) -> list[tuple[JsonPath, str]]:
     """A factory's activities have only a few policies between them."""
-    return faults_before_evaluation(Policy, orjson.loads(policy))
+    given = {key: value for key, value in orjson.loads(policy).items() if value not in (None, "")}
+    return faults_before_evaluation(Policy, given)
 
 
-def check_spelling(report: Report, path: JsonPath, model: type[Model]) -> None:
+def check_spelling(report: Report, path: JsonPath, written: Json, model: type[Model]) -> None:
     """A key that is nearly right would be passed over, and the run would quietly do something else."""
-    written = object_at(report.resource.document, *path)
-    for key, meant in _misspelt(model, tuple(islice(written, _MOST_KEYS))):
+    for key, meant in _misspelt(model, tuple(islice(object_at(written), _MOST_KEYS))):
         if meant not in written:
             is_certain = key.lower() == meant.lower() and meant not in _ONLY_SHOWN
             message = f'The key "{key}" is not read. Did you mean "{meant}"?'

@@ -8,7 +8,7 @@ from runtime.authoring.checks.fields import check_spelling, model_faults
 from runtime.authoring.checks.report import Report
 from runtime.documents import names
 from runtime.documents.declarations import AnyCase, Form, Model
-from runtime.documents.lenient import at, object_at, text_at
+from runtime.documents.lenient import at, list_at, object_at, text_at
 from runtime.documents.parameters import declared_type, from_text
 from runtime.documents.pipelines import Node
 from runtime.documents.resources import kind_of, label
@@ -81,9 +81,9 @@ def check_resource(report: Report) -> None:
     resource = report.resource
     if resource.kind not in _PROPERTIES:
         return
-    _check(report, (), _Resource)
+    _check(report, (), resource.document, _Resource)
     if resource.properties:
-        _check(report, ("properties",), _PROPERTIES[resource.kind])
+        _check(report, ("properties",), resource.properties, _PROPERTIES[resource.kind])
     if fault := names.adf_name_fault(resource.name, names.LONGEST_NAME_IN_AZURE):
         report.add("invalid-name", ("name",), f'ADF refuses the name "{resource.name}": {fault}.', "limit")
     if (kind := kind_of(resource.document)) and kind != resource.kind:
@@ -94,9 +94,9 @@ def check_resource(report: Report) -> None:
 
 
 def check_activity(report: Report, node: Node) -> None:
-    _check(report, node.path, _InactiveActivity if node.inactive else _ActiveActivity)
-    for index in range(len(node.dependencies)):
-        check_spelling(report, (*node.path, "dependsOn", index), _Edge)
+    _check(report, node.path, node.definition, _InactiveActivity if node.inactive else _ActiveActivity)
+    for index, edge in enumerate(list_at(node.definition, "dependsOn")):
+        check_spelling(report, (*node.path, "dependsOn", index), edge, _Edge)
     if node.inactive:
         return
     if node.name and (fault := names.adf_name_fault(node.name, names.MAX_ACTIVITY_NAME)):
@@ -108,13 +108,10 @@ def check_activity(report: Report, node: Node) -> None:
             report.add("malformed", (*node.path, "typeProperties", *branch), message)
 
 
-def _check(report: Report, path: JsonPath, model: type[Model]) -> None:
+def _check(report: Report, path: JsonPath, written: JsonObject, model: type[Model]) -> None:
     # Real files leave a key unset with null, and with an empty value of the wrong type: `"dependsOn": {}`.
-    written = object_at(report.resource.document, *path)
-    values = {
-        key: value for key, value in written.items() if value not in (None, "", [], {}) or key == "properties"
-    }
-    check_spelling(report, path, model)
+    values = {key: value for key, value in written.items() if value or value == 0 or key == "properties"}
+    check_spelling(report, path, written, model)
     for place, message in model_faults(model, values):
         report.add("malformed", (*path, *place), message)
 
@@ -123,7 +120,7 @@ def _check_declarations(report: Report, section: str) -> None:
     spellings: dict[str, str] = {}
     for name, declaration in object_at(report.resource.properties, section).items():
         path = ("properties", section, name)
-        check_spelling(report, path, _Declaration)
+        check_spelling(report, path, declaration, _Declaration)
         if (first := spellings.setdefault(name.lower(), name)) != name:
             message = f'"{name}" and "{first}" differ only in case, which expressions ignore. Rename one.'
             report.add("duplicate-name", path, message, "warning")
