@@ -16,12 +16,12 @@ from runtime.documents.changes import Change
 from runtime.documents.resources import LAYOUT
 
 
-def apply(wanted: Sequence[Change], *, restoring: bool = False) -> shapes.Applied:
+def apply(wanted: Sequence[Change], occasion: recording.Occasion = "editing") -> shapes.Applied:
     with recording.in_order:
         writes = changes.apply(current_factory().folder, [*wanted, *_orphaned_layouts(wanted)])
-        recording.record(writes, restoring=restoring)
+        recording.record(writes, occasion)
         # An inverse has the bytes that a file once had.
-        brings_back = restoring or any(change.content for change in wanted)
+        brings_back = occasion == "restoring" or any(change.content for change in wanted)
         if relocations := relocating.relocations(writes, brings_back=brings_back):
             relocate_pins(relocations)
     latest = {(write.kind, write.name): write for write in writes}

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import orjson
 from django.db import transaction
@@ -24,6 +25,8 @@ BURST_PAUSE = _MINUTE
 BURST_LENGTH = 10 * _MINUTE
 MOST_REVISIONS = 100
 DELETED_KEPT_FOR = 90 * 24 * 60 * _MINUTE
+
+Occasion = Literal["editing", "importing", "restoring"]
 
 in_order = threading.RLock()
 """Held from a write until it is recorded, so that revisions follow each other as the writes did."""
@@ -52,11 +55,11 @@ def revisions_of(kind: str, name: str) -> QuerySet[Revision]:
     return Revision.objects.filter(kind=kind, key=name.lower()).order_by("-id")
 
 
-def record(writes: Sequence[Write], *, restoring: bool = False) -> None:
+def record(writes: Sequence[Write], occasion: Occasion) -> None:
     with _logging_failure(), transaction.atomic():
         recorder = _Recorder()
         for before, after in _with_renames(list(_changes(writes))):
-            recorder.change(before, after, restoring=restoring)
+            recorder.change(before, after, occasion)
 
 
 def notice(kind: str, name: str) -> None:
@@ -98,25 +101,27 @@ class _Recorder:
             latest.save()
             self._forget_long_deleted()
 
-    def change(self, before: Version | None, after: Version | None, *, restoring: bool) -> None:
+    def change(self, before: Version | None, after: Version | None, occasion: Occasion) -> None:
         if before and after:
-            self._edit(self.find(before), after, restoring=restoring)
+            self._edit(self.find(before), after, occasion)
         elif after:
             self._add(
-                after, "restored" if restoring else "created", revisions_of(after.kind, after.name).first()
+                after,
+                "restored" if occasion == "restoring" else "created",
+                revisions_of(after.kind, after.name).first(),
             )
         elif before:
             self._add(before, "deleted", self.find(before))
             self._forget_long_deleted()
 
-    def _edit(self, latest: Revision, after: Version, *, restoring: bool) -> None:
+    def _edit(self, latest: Revision, after: Version, occasion: Occasion) -> None:
         if latest.name != after.name:
             Revision.objects.filter(lineage=latest.lineage).update(key=after.name.lower())
             self._add(after, "renamed", latest)
-        elif restoring:
+        elif occasion == "restoring":
             self._add(after, "restored", latest)
         elif (
-            latest.event == "edited"
+            (occasion, latest.event) == ("editing", "edited")
             and self.now - latest.saved < BURST_PAUSE
             and self.now - latest.started < BURST_LENGTH
         ):

@@ -108,7 +108,7 @@ def restore(request: Request, kind: str, name: str, version: str) -> Response:
     _check_kind(kind)
     etag = checked(shapes.Restore, request.data)["etag"]
     changes = versions.restoring(versions.find(kind, name, version), name, etag)
-    return Response(applying.apply(changes, restoring=True))
+    return Response(applying.apply(changes, "restoring"))
 
 
 def _check_kind(kind: str) -> None:

@@ -64,7 +64,7 @@ def import_files(request: Request) -> Response:
     overwrite = request.POST.get("overwrite") == "true"
     wanted = importing.import_changes(current_factory().folder, safe.bundle, overwrite)
     with safe.storing():
-        imported: shapes.Imported = {**applying.apply(wanted), "skipped": safe.bundle.skipped}
+        imported: shapes.Imported = {**applying.apply(wanted, "importing"), "skipped": safe.bundle.skipped}
     return Response(imported)
 
 

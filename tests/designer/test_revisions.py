@@ -4,6 +4,7 @@ import time
 from types import SimpleNamespace
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
 
 from designer.revisions import recording
@@ -176,6 +177,7 @@ def test_growth_is_bounded(api, later, monkeypatch):
     assert (deleted(api), SealedFile.objects.count()) == (["Sales"], 1)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_failure_to_record_loses_neither_the_edit_nor_in_the_end_its_revision(api, caplog):
     def full_disk(*_):
         raise OperationalError("database or disk is full")
@@ -184,6 +186,14 @@ def test_a_failure_to_record_loses_neither_the_edit_nor_in_the_end_its_revision(
         save(api, pausing(1))
     assert "disk is full" in caplog.text
     assert (Revision.objects.count(), pauses(api)) == (0, [1])
+
+
+def test_an_import_does_not_take_the_place_of_the_edit_just_before_it(api):
+    for seconds in (1, 2):
+        save(api, pausing(seconds))
+    file = SimpleUploadedFile("Orders.json", json.dumps(pausing(3)).encode())
+    assert api.post("/api/import/", {"file": file, "overwrite": "true"}).status_code == 200
+    assert pauses(api) == [3, 2, 1]
 
 
 def test_the_database_alone_does_not_give_a_password_away(api, monkeypatch):
