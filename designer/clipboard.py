@@ -13,7 +13,7 @@ from designer.factory import current_factory
 from runtime.authoring import pasting
 from runtime.authoring.catalog import catalog
 from runtime.documents import text
-from runtime.documents.changes import Change
+from runtime.documents.changes import Change, placing
 from runtime.documents.lenient import object_at
 from runtime.documents.resources import LAYOUT
 from runtime.expressions import JsonObject
@@ -56,15 +56,10 @@ def paste(request: Request) -> Response:
     if pasted.refusal:
         return Response({"resources": [], "inverse": [], **reply})
     placed = {each["name"]: spot for each, spot in zip(pasted.activities, sent["spots"], strict=False)}
+    layout = current_factory().folder.get(LAYOUT, pipeline.name)
+    stored = object_at(layout and layout.document, "positions")
     changes = [
         Change("pipeline", pipeline.name, pipeline.etag, pasted.document),
-        _placing(pipeline.name, sent["positions"] | placed),
+        placing(pipeline.name, layout, stored | sent["positions"] | placed),
     ]
     return Response({**applying.apply(changes), **reply})
-
-
-def _placing(pipeline: str, positions: dict[str, Spot]) -> Change:
-    layout = current_factory().folder.get(LAYOUT, pipeline)
-    stored = layout.document if layout else {}
-    document = stored | {"positions": object_at(stored, "positions") | positions}
-    return Change(LAYOUT, pipeline, layout.etag if layout else None, document)

@@ -105,11 +105,8 @@ class _Recorder:
         if before and after:
             self._edit(self.find(before), after, occasion)
         elif after:
-            self._add(
-                after,
-                "restored" if occasion == "restoring" else "created",
-                revisions_of(after.kind, after.name).first(),
-            )
+            latest = revisions_of(after.kind, after.name).first()
+            self._add(after, "restored" if occasion == "restoring" else "created", latest)
         elif before:
             self._add(before, "deleted", self.find(before))
             self._forget_long_deleted()

@@ -99,6 +99,12 @@ def inverse(writes: Sequence[Write]) -> list[Change]:
     ]
 
 
+def placing(pipeline: str, layout: Resource | None, positions: JsonObject) -> Change:
+    """`layout` is the pipeline's present one, if it has one."""
+    document = (layout.document if layout else {}) | {"positions": positions}
+    return Change(LAYOUT, pipeline, layout.etag if layout else None, document)
+
+
 def is_place_for(kind: str, file: str) -> bool:
     path, home = PurePosixPath(file.lower()), PurePosixPath(usual_file(kind, "x").lower()).parent
     is_legal = not any(map(names.file_name_fault, path.parts)) and not path.name.startswith(".")

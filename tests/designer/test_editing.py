@@ -145,3 +145,12 @@ def test_the_migrations_match_the_models():
     output = io.StringIO()
     call_command("makemigrations", "--dry-run", stdout=output)
     assert output.getvalue() == "No changes detected\n"
+
+
+def test_a_paste_places_its_copies_and_keeps_the_other_positions(api, factory):
+    layout = factory / ".pipeyard/layout/Orders.json"
+    write_json(layout, {"positions": {"Old": {"x": 1, "y": 2}}})
+    sent = {"pipeline": "Orders", "container": None, "branch": [], "copied": {"activities": [wait("New")]}}
+    reply = api.post("/api/paste/", sent | {"spots": [{"x": 3, "y": 4}], "positions": {}}, "application/json")
+    assert reply.status_code == 200, reply.json()
+    assert json.loads(layout.read_text())["positions"] == {"Old": {"x": 1, "y": 2}, "New": {"x": 3, "y": 4}}

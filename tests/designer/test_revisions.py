@@ -189,11 +189,10 @@ def test_a_failure_to_record_loses_neither_the_edit_nor_in_the_end_its_revision(
 
 
 def test_an_import_does_not_take_the_place_of_the_edit_just_before_it(api):
-    for seconds in (1, 2):
-        save(api, pausing(seconds))
-    file = SimpleUploadedFile("Orders.json", json.dumps(pausing(3)).encode())
+    save(api, pausing(1))
+    file = SimpleUploadedFile("Orders.json", json.dumps(pausing(2)).encode())
     assert api.post("/api/import/", {"file": file, "overwrite": "true"}).status_code == 200
-    assert pauses(api) == [3, 2, 1]
+    assert pauses(api) == [2, 1, 0]
 
 
 def test_the_database_alone_does_not_give_a_password_away(api, monkeypatch):

@@ -15,7 +15,7 @@ from runtime.authoring.refactoring.refusal import RefusalError, listed
 from runtime.authoring.refactoring.uses import Use, uses_of
 from runtime.authoring.validation import problems_for
 from runtime.documents import names
-from runtime.documents.changes import Change
+from runtime.documents.changes import Change, placing
 from runtime.documents.folder import Folder, usual_file
 from runtime.documents.lenient import at, list_at, object_at, replaced
 from runtime.documents.pipelines import Node, top_level, walk
@@ -152,9 +152,7 @@ class Draft:
 
     def _layout_change(self, name: str, positions: JsonObject) -> list[Change]:
         layout = self._layout if name == self.pipeline.name else self.folder.get(LAYOUT, name)
-        if layout is None:
-            return [Change(LAYOUT, name, None, {"positions": positions})] if positions else []
-        return [Change(LAYOUT, name, layout.etag, layout.document | {"positions": positions})]
+        return [placing(name, layout, positions)] if layout or positions else []
 
 
 @dataclass(frozen=True)
