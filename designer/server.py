@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import sys
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -19,6 +20,8 @@ from designer.runs.host import current_host
 _SECONDS_TO_DRAIN = 120
 # Reading a factory makes objects by the hundred thousand, and they all stay.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# SQLite gives up the interpreter lock at each row, and beside a busy engine waits this long to have it back.
+_SECONDS_PER_TURN = 0.0002
 
 
 class Server(server.Server):  # type: ignore[misc]
@@ -52,6 +55,7 @@ class Studio(Server):
         gc.freeze()  # What start-up made lives for ever, and a long run's collections need not visit it.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
+        sys.setswitchinterval(_SECONDS_PER_TURN)
 
     def listen_success(self, listener: Any) -> None:
         self._on_listening(listener.getHost().port)

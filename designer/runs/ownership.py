@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
 from filelock import FileLock, Timeout
 
@@ -34,8 +34,7 @@ class Lease:
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:
         """A transaction that no takeover can come between. It also counts as a heartbeat."""
-        database.require_file()
-        with transaction.atomic(), connection.cursor() as cursor:
+        with database.writing(), connection.cursor() as cursor:
             if not self._is_granted:
                 self._lock.acquire()
                 Owner.objects.get_or_create(id=self.id)

@@ -2,23 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 from django.db import transaction
 
 from designer.publishing.versions import Version
-from designer.runs import history
-from designer.runs.drawings import drawing_of
+from designer.runs import database, history
 from designer.runs.host import announce
+from designer.runs.snapshots import published_drawing, published_snapshot
 from designer.runs.storing import Rows
 from runtime import StartError, debugging
-from runtime.documents.snapshot import Snapshot
-from runtime.documents.text import DocumentError
 from runtime.engine.records import InvokedBy, RunRecord
 from runtime.expressions import JsonObject
 from runtime.launch import Launch
-
-_REMEMBERED = 2048
 
 
 @dataclass(frozen=True)
@@ -66,10 +61,10 @@ def accept(
         launch = _again(version, pipeline, parameters, rerun)
     else:
         launch = Launch.checked(
-            _snapshot(version, pipeline, version.factory.environment), pipeline, parameters
+            published_snapshot(version, pipeline, version.factory.environment), pipeline, parameters
         )
     return Accepted(
-        launch.queued(version.number, invoked_by), _drawing(launch.snapshot, launch.pipeline.name)
+        launch.queued(version.number, invoked_by), published_drawing(launch.snapshot, launch.pipeline.name)
     )
 
 
@@ -78,20 +73,9 @@ def store(accepted: Iterable[Accepted]) -> None:
     for each in accepted:
         rows.add_run(each.record, 1, rows.begin_run(each.record, each.drawing))
         run_ids.append(each.id)
-    with transaction.atomic(savepoint=False):
+    with database.writing():
         rows.write()
         transaction.on_commit(lambda: announce(run_ids))
-
-
-@lru_cache(_REMEMBERED)
-def _snapshot(version: Version, pipeline: str, environment: str | None) -> Snapshot:
-    try:
-        return version.folder.snapshot_for(pipeline, environment)
-    except DocumentError as error:
-        raise StartError(str(error)) from None
-
-
-_drawing = lru_cache(_REMEMBERED)(drawing_of)
 
 
 def _again(version: Version, pipeline: str, parameters: JsonObject, rerun: RerunOf) -> Launch:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,16 +13,14 @@ from designer.publishing import versions
 from designer.runs import endings, history, keeping
 from designer.runs.models import Attempt, Kept, Run
 from designer.runs.ownership import Lease
-from runtime.documents.snapshot import Snapshot
+from designer.runs.snapshots import published_snapshot
 from runtime.documents.text import DocumentError
 from runtime.engine.resumption import Resumption
-from runtime.launch import Launch
+from runtime.launch import Launch, StartError
 
 _PER_QUERY = 500
 
 logger = logging.getLogger(__name__)
-
-Snapshots = Callable[[int | None, str, str | None], Snapshot]
 
 
 @dataclass(frozen=True)
@@ -36,14 +34,14 @@ class Stored:
 
 def load(lease: Lease, run_ids: list[str]) -> list[Stored]:
     """Oldest first. A run that cannot be read back fails, and holds up no other."""
-    found, snapshots = [], cache(_snapshot)
+    found, numbered = [], cache(versions.numbered)
     for row, last_seq, kept in _rows(lease, list(dict.fromkeys(run_ids))):
         try:
-            found.append(_stored(row, last_seq, kept, snapshots))
+            found.append(_stored(row, last_seq, kept, numbered(row.version or 0)))
         except DatabaseError:
             raise
         except Exception as error:
-            is_expected = isinstance(error, DocumentError | history.NoSuchRunError)
+            is_expected = isinstance(error, DocumentError | StartError | history.NoSuchRunError)
             logger.error("The run %s cannot go on: %s", row.id, error, exc_info=not is_expected)
             with lease.held():
                 endings.fail(row.id, f"The run cannot go on. {error}")
@@ -67,17 +65,13 @@ def _rows(lease: Lease, run_ids: list[str]) -> Iterator[tuple[Run, int, dict[int
                 yield row, row.last_seq or 0, kept[row.id]
 
 
-def _stored(row: Run, last_seq: int, kept: dict[int, bytes], snapshots: Snapshots) -> Stored:
+def _stored(row: Run, last_seq: int, kept: dict[int, bytes], version: versions.Version) -> Stored:
     record, attempts = history.whole_record(row), list(history.whole_attempts(row.id) if last_seq else ())
     record.kept = keeping.unseal(kept[0])
     for attempt in attempts:
         if attempt.number in kept:
             attempt.kept = keeping.unseal(kept[attempt.number])
     resumption = Resumption(record, attempts)
-    snapshot = snapshots(record.version, record.pipeline_name, record.environment)
+    snapshot = published_snapshot(version, record.pipeline_name, record.environment)
     launch = Launch.resuming(snapshot, resumption, history.records)
     return Stored(launch, resumption, max(row.seq, last_seq), row.drawing_id, row.cancel_requested)
-
-
-def _snapshot(version: int | None, pipeline: str, environment: str | None) -> Snapshot:
-    return versions.numbered(version or 0).folder.snapshot_for(pipeline, environment)

@@ -18,6 +18,8 @@ from runtime.engine.engine import Engine
 from runtime.engine.ports import JournalError, OutageError
 
 _LOOK_EVERY = 0.25
+# Under load, one claim then takes several runs.
+_GATHER = 0.02
 _STOPPED = "Pipeyard was stopped before the run ended."
 
 logger = logging.getLogger(__name__)
@@ -110,6 +112,7 @@ class Tenure:
             self.queue_moved.clear()
             if self.takes_runs and not await self._survive(self._claim):
                 await asyncio.sleep(1)
+            await asyncio.sleep(_GATHER)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_LOOK_EVERY):
                     await self.queue_moved.wait()

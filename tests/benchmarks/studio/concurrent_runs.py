@@ -14,9 +14,8 @@ from tests.builders import append, expression, for_each, pipeline, set_variable,
 from tests.published import Counter, RunServer, Team, post
 from tests.servers import eventually
 
-RUNS, CALLERS = 1000, 4
-SECONDS_TO_START = 20
-_UNTIL_DUE = "@max(0, div(sub(ticks(pipeline().parameters.due), ticks(utcnow())), 10000000))"
+RUNS, CALLERS, TRIALS = 1000, 4, 50
+_UNTIL_DUE = "@max(0, div(sub(ticks(pipeline().parameters.due), ticks(utcnow())), 10000000.0))"
 
 
 def measure() -> Iterator[Figure]:
@@ -30,14 +29,16 @@ def measure() -> Iterator[Figure]:
         document = pipeline("Work", steps, {"due": "String"}, {"id": "String", "items": "Array"})
         with Team(Path(scratch), document) as team:
             yield from _measure(team, team.serve())
-        assert list(counter.calls.values()) == [1] * (RUNS + 1)
+        assert list(counter.calls.values()) == [1] * (RUNS + TRIALS)
 
 
 def _measure(team: Team, server: RunServer) -> Iterator[Figure]:
     times, is_over = defaultdict[str, list[float]](list), threading.Event()
-    watched = server.start("Work", wait=30, due="2000-01-01T00:00:00Z")["runId"]
-    due = time.time() + SECONDS_TO_START
-    due_text = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(due))
+    # The runs wait for one moment, by which all must have started. A few trials tell how long that takes.
+    began = time.time()
+    watched, *_ = [server.start("Work", due="2000-01-01T00:00:00Z")["runId"] for _ in range(TRIALS)]
+    due = time.time() + (time.time() - began) * RUNS / TRIALS + 5
+    gathered, due_text = int(due), time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(due))
 
     def start(_: int) -> None:
         began = time.perf_counter()
@@ -47,7 +48,7 @@ def _measure(team: Team, server: RunServer) -> Iterator[Figure]:
     def read() -> None:
         while not is_over.wait(0.02):
             for route in f"/api/runs/{watched}/", "/api/runs/":
-                phase = "while they all work" if time.time() > due - 2 else "while they start"
+                phase = "while they all work" if time.time() > gathered else "while they start"
                 began = time.perf_counter()
                 server.api.get(route).raise_for_status()
                 times[f"reading {phase}"].append(time.perf_counter() - began)
@@ -65,13 +66,11 @@ def _measure(team: Team, server: RunServer) -> Iterator[Figure]:
         finally:
             is_over.set()
         reading.result()
-    [(first, last)] = team.query(
-        f"""SELECT min(start), max("end") FROM designer_attempt WHERE name IN ('Each', 'Call') AND run_id != '{watched}'"""
-    )
-    assert count("Succeeded") == RUNS + 1
+    [(last,)] = team.query('SELECT max("end") FROM designer_run')
+    assert count("Succeeded") == RUNS + TRIALS
     yield Figure("Published runs under way at once", at_once, "", f"{RUNS}")
     yield Figure(
-        f"{RUNS} runs at once: a loop of ten and an HTTP call each", (last - first) / 1e9, "s", "none"
+        f"{RUNS} runs at once: a loop of ten and an HTTP call each", last / 1e9 - gathered, "s", "none"
     )
     for what, seconds in times.items():
         slowest = statistics.quantiles(seconds, n=20, method="inclusive")[-1]
