@@ -13,6 +13,7 @@ django.setup(set_prefix=False)
 # These import models, which need Django to be set up.
 from designer.accounts.sockets import guarded  # noqa: E402
 from designer.editing.watching import FolderConsumer  # noqa: E402
+from designer.operations.proxies import behind_proxies  # noqa: E402
 from designer.runs.urls import sockets as run_sockets  # noqa: E402
 from designer.runs.waiting import holding_replies  # noqa: E402
 
@@ -32,4 +33,6 @@ class OneHopHandler(ASGIHandler):
 
 
 sockets = [*run_sockets, path("ws/factory/", FolderConsumer.as_asgi())]
-application = ProtocolTypeRouter({"http": holding_replies(OneHopHandler()), "websocket": guarded(sockets)})
+application = behind_proxies(
+    ProtocolTypeRouter({"http": holding_replies(OneHopHandler()), "websocket": guarded(sockets)})
+)

@@ -2,14 +2,17 @@
 
 from designer.accounts.models import AuditEntry, PasswordAttempt, Token, User
 from designer.debugging.models import Pin
+from designer.operations.models import Alert, FiringTally, RunTally
 from designer.publishing.models import Publication
 from designer.revisions.models import Revision, SealedFile
 from designer.runs.models import Attempt, Blob, Kept, Owner, Run
 
 __all__ = [
+    "Alert",
     "Attempt",
     "AuditEntry",
     "Blob",
+    "FiringTally",
     "Kept",
     "Owner",
     "PasswordAttempt",
@@ -17,6 +20,7 @@ __all__ = [
     "Publication",
     "Revision",
     "Run",
+    "RunTally",
     "SealedFile",
     "Token",
     "User",

@@ -36,7 +36,3 @@ def studio(request: HttpRequest) -> HttpResponse:
         return HttpResponse("The page is not built. Run: make page", "text/plain", status=503)
     entry = json.loads(bundle.MANIFEST.read_bytes())["src/main.tsx"]
     return render(request, "studio.html", {"entry": entry, "me": describe(request)})
-
-
-def health(request: HttpRequest) -> HttpResponse:
-    return HttpResponse("ok", "text/plain")

@@ -8,25 +8,22 @@ from urllib.parse import urlsplit
 from django.http.request import split_domain_port
 
 from designer.bundle import ROOT
+from designer.operations.settings import *  # noqa: F403
+from designer.operations.settings import PUBLIC_URL
+from designer.operations.variables import listed
 from runtime.access.state import State
-
-
-def _listed(name: str, separator: str) -> list[str]:
-    return [each.strip() for each in os.environ.get(name, "").split(separator) if each.strip()]
-
 
 FACTORY = Path(os.environ.get("PIPEYARD_FACTORY") or ".").expanduser().resolve()
 ENVIRONMENT = os.environ.get("PIPEYARD_ENV") or None
-ALLOW_PATHS = tuple(_listed("PIPEYARD_ALLOW_PATH", os.pathsep))
-PUBLIC_URL = os.environ.get("PIPEYARD_PUBLIC_URL", "").strip().rstrip("/")
 DRAIN_SECONDS = float(os.environ.get("PIPEYARD_DRAIN_SECONDS") or 20)
+ALLOW_PATHS = tuple(listed("PIPEYARD_ALLOW_PATH", os.pathsep))
 STATE = State(FACTORY)
 SIGN_IN_TOKEN = STATE.secret("token")
 TOKENS = [SIGN_IN_TOKEN, *filter(None, [os.environ.get("PIPEYARD_TOKEN", "").strip()])]
 
 SECRET_KEY = STATE.secret("key")
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_listed("PIPEYARD_ALLOWED_HOSTS", ",")]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *listed("PIPEYARD_ALLOWED_HOSTS")]
 ALLOWED_HOSTS += [split_domain_port(urlsplit(PUBLIC_URL).netloc)[0]] if PUBLIC_URL else []
 # Browsers share cookies between the ports of one host, and each factory has its own sessions.
 SESSION_COOKIE_NAME = f"pipeyard-session-{STATE.id}"
@@ -99,12 +96,4 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": ["designer.api.shapes.add_to_schema"],
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SERVE_INCLUDE_SCHEMA": False,
-}
-
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler", "level": "ERROR"}},
-    "root": {"handlers": ["console"]},
-    "loggers": {"django": {"handlers": []}},
 }

@@ -6,6 +6,7 @@ from designer import pages
 from designer.accounts import signing_in
 from designer.api.errors import no_such_route
 from designer.hooks import views as hooks
+from designer.operations import views as operations
 
 urlpatterns = [
     path("api/runs/", include("designer.runs.urls")),
@@ -23,7 +24,8 @@ urlpatterns = [
     path("api/schema/", SpectacularJSONAPIView.as_view()),
     re_path(r"^(?:api|static|ws)/", csrf_exempt(no_such_route), name="no-such-route"),
     re_path(r"^hooks/", hooks.callback),
-    path("healthz", pages.health),
+    path("healthz", operations.health),
+    path("metrics", operations.metrics),
     path("sign-in/", signing_in.sign_in),
     path("sign-out/", signing_in.sign_out),
     re_path("", pages.studio, name="studio"),

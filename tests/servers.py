@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 import httpx
 
@@ -50,7 +51,7 @@ class Server:
         )
         self.api = httpx.Client(timeout=60, trust_env=False)
         try:
-            self.url, self.token = eventually(self._link, timeout=300).groups()
+            self.url, self.token = eventually(self._link, timeout=300)
             self.api.base_url = self.url
             self.api.headers["Authorization"] = f"Bearer {self.token}"
             eventually(self._answers)
@@ -78,7 +79,9 @@ class Server:
 
     def _link(self):
         assert self.process.poll() is None, self.log
-        return re.search(r"(http://\S+)/\?token=(\S+)\n", self.log)
+        if logged := re.search(r'(http://\S+) with the token in ([^"]+)"', self.log):
+            return logged[1], Path(logged[2]).read_text()
+        return (printed := re.search(r"(http://\S+)/\?token=(\S+)\n", self.log)) and printed.groups()
 
     def _answers(self):
         try:

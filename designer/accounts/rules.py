@@ -34,6 +34,7 @@ RULES = {
     "* no-such-route": Rule(ANYONE),
     "* ^hooks/": Rule(ANYONE),
     "GET healthz": Rule(ANYONE),
+    "GET metrics": Rule(VIEWER, is_plain=True),
     "GET sign-in/": Rule(ANYONE),
     "POST sign-in/": Rule(ANYONE),
     "POST sign-out/": Rule(ANYONE),

@@ -146,6 +146,46 @@ def publish(
         publishing.publish(note, roll_back, as_json)
 
 
+@app.command()
+def backup(folder: FactoryFolder, out: Annotated[Path, typer.Argument(help="The zip to create.")]) -> None:
+    """Save a factory's database, keys and secrets. Its server may be running."""
+    with refusing():
+        from designer.cli import backups
+
+        backups.backup(folder, out)
+
+
+@app.command()
+def restore(
+    archive: Annotated[Path, typer.Argument(help="What `backup` made.")],
+    folder: FactoryFolder,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Set aside the history and secrets that are there.")
+    ] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Let unfinished runs go on, and do not fail them.")
+    ] = False,
+) -> None:
+    """Give a factory the database, keys and secrets of a backup. Its server must be stopped."""
+    with refusing():
+        from designer.cli import backups
+
+        backups.restore(archive, folder, replace, resume)
+
+
+@app.command()
+def trial_alert(folder: FactoryFolder) -> None:
+    """Send an alert to the webhook and the e-mail addresses that failures go to."""
+    with refusing():
+        from designer.cli import project
+
+        project.set_up(folder, None, None)
+        from designer.cli import alerting
+
+        is_sent = alerting.send_trial()
+    raise typer.Exit(0 if is_sent else FAILED)
+
+
 @app.command("import")
 def import_resources(
     source: Annotated[Path, typer.Argument(help="A resource file, an ARM template, a folder or a zip.")],

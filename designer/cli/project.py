@@ -7,10 +7,12 @@ from pathlib import Path
 
 import django
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 
 from designer.cli.output import RefusalError, note
+from designer.operations import presence
 from runtime.access.state import State
 from runtime.authoring.importing import open_folder
 
@@ -24,7 +26,11 @@ def set_up(path: Path, environment: str | None, allow_paths: list[Path] | None) 
         PIPEYARD_ENV=environment or "",
         PIPEYARD_ALLOW_PATH=os.pathsep.join(map(str, allow_paths or ())),
     )
-    django.setup()
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        raise RefusalError(error) from None
+    presence.announce(settings.STATE)
     try:
         with settings.STATE.lock():
             call_command("migrate", verbosity=0, skip_checks=True)

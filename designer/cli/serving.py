@@ -1,6 +1,6 @@
 """`pipeyard serve`. It imports models, so Django must be set up first."""
 
-import re
+import logging
 import threading
 import webbrowser
 
@@ -17,8 +17,6 @@ from designer.server import Studio
 def serve(host: str, port: int, browser: bool) -> None:
     # A wrong --env stops here, and not at each request.
     current_factory().folder.snapshot(settings.ENVIRONMENT)
-    if settings.PUBLIC_URL and not re.fullmatch(r"https?://[^/?#\s]+[^?#\s]*", settings.PUBLIC_URL):
-        raise RefusalError("PIPEYARD_PUBLIC_URL must be a URL such as https://pipeyard.example.com.")
     if not bundle.MANIFEST.exists():
         try:
             bundle.build_if_stale()
@@ -29,7 +27,11 @@ def serve(host: str, port: int, browser: bool) -> None:
     def announce(bound_port: int) -> None:
         take_callbacks(own_url(host, bound_port))
         link = sign_in_link(host, bound_port)
-        say(f"Pipeyard is serving {settings.FACTORY}\nSign in at {link}")
+        if settings.LOG_FORMAT == "json":  # The output is collected, so it must not hold the token.
+            where = settings.FACTORY, own_url(host, bound_port), settings.STATE.folder / "token"
+            logging.getLogger(__name__).info("Serving %s at %s with the token in %s", *where)
+        else:
+            say(f"Pipeyard is serving {settings.FACTORY}\nSign in at {link}")
         if browser:
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 

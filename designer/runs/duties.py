@@ -7,7 +7,12 @@ from collections.abc import Callable
 from django.db import DatabaseError, connection
 from django.utils.module_loading import import_string
 
-DUTIES: dict[str, float] = {}
+DUTIES: dict[str, float] = {
+    "designer.operations.reporting.report_ended_runs": 0.5,
+    "designer.operations.alerts.deliver_to_webhook": 0.5,
+    "designer.operations.alerts.deliver_by_email": 0.5,
+    "designer.operations.retention.delete_old_runs": 3600,
+}
 """A function's dotted path, and the seconds between its calls. If it returns fewer, the next call comes sooner."""
 
 logger = logging.getLogger(__name__)

@@ -132,7 +132,7 @@ def update(run_id: str, after: int) -> RunUpdate:
 
 def _row(run_id: str, rows: QuerySet[models.Run] = PREVIEWED) -> models.Run:
     try:
-        return rows.get(id=run_id.lower())
+        return rows.get(id=run_id.lower(), expired=False)
     except models.Run.DoesNotExist:
         raise NoSuchRunError(run_id) from None
 

@@ -18,6 +18,8 @@ from runtime.launch import Launch
 
 Outcome = TypeVar("Outcome")
 
+_SECONDS_TO_ANSWER = 5
+
 
 class RunHost:
     """Its public methods may be called from any thread."""
@@ -65,6 +67,13 @@ class RunHost:
 
         return self._submit(call()).result()
 
+    def is_well(self) -> bool:
+        """Its thread answers, it takes runs, and its last write did not fail."""
+        try:
+            return self._submit(self._is_well()).result(_SECONDS_TO_ANSWER)
+        except TimeoutError:
+            return False
+
     def idle(self) -> Future[None]:
         return self._submit(self._idle())
 
@@ -102,6 +111,9 @@ class RunHost:
         if not self._holding.done():
             await tenure.journal.committed()
         return is_own and not self._is_stopping
+
+    async def _is_well(self) -> bool:
+        return not (self._is_stopping or self._holding.done() or self._tenure.journal.is_failing)
 
     async def _idle(self) -> None:
         tenure = self._tenure

@@ -47,7 +47,7 @@ class Group:
 
 class DatabaseJournal:
     def __init__(self, lease: Lease, database: Executor) -> None:
-        self.is_full = False
+        self.is_full = self.is_failing = False
         self._lease = lease
         self._database = database
         self._gathering, self._writing = Group(), Group()
@@ -119,11 +119,13 @@ class DatabaseJournal:
                     f"The run history cannot be written: {error}."
                 )
                 logger.error(failure)
+                self.is_failing = True
                 group.settle(failure)
                 self._put_back(group if may_pass else _bare(group))
                 on_failure(group, failure)
                 await asyncio.sleep(_RETRY_AFTER)
             else:
+                self.is_failing = False
                 group.settle()
                 for run_id in ended:
                     del self._seq[run_id], self._drawing[run_id]

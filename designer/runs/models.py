@@ -41,7 +41,7 @@ class Run(models.Model):
     parameters = models.BinaryField()
     """A preview, if they are large."""
     whole_parameters = models.BinaryField(null=True)
-    drawing = models.ForeignKey(Blob, models.PROTECT, db_index=False)
+    drawing = models.ForeignKey(Blob, models.PROTECT)
     """The pipeline and its positions as they were."""
     start = models.BigIntegerField(db_index=True)
     updated = models.BigIntegerField()
@@ -56,12 +56,24 @@ class Run(models.Model):
     owner = models.CharField(max_length=32)
     """The process that interprets it. Empty while it waits for one."""
     cancel_requested = models.BooleanField(db_default=False)
+    reported = models.BigIntegerField(null=True, db_index=True)
+    """When a server counted and logged its end, and queued any alert."""
+    expired = models.BooleanField(db_default=False)
+    """It is being deleted."""
 
     class Meta:
         indexes = [
             models.Index(fields=["pipeline_name", "start"], name="run_by_pipeline"),
             models.Index(fields=["group_id", "start"], name="run_by_group"),
             models.Index(fields=["status", "start"], name="run_by_status"),
+            models.Index(fields=["pipeline_name", "status", "start"], name="run_by_pipeline_status"),
+            models.Index(fields=["parent_id", "start"], name="run_by_parent"),
+            models.Index(fields=["parent_id", "status", "start"], name="run_by_parent_status"),
+            models.Index(fields=["parent_id", "pipeline_name", "start"], name="run_by_parent_pipeline"),
+            models.Index(
+                fields=["start", "message"], condition=models.Q(message__gt=""), name="run_messages"
+            ),
+            models.Index(fields=["id"], condition=models.Q(expired=True), name="run_expired"),
             models.Index(fields=["owner"], condition=models.Q(end=None), name="run_unfinished"),
             models.Index(fields=["owner"], condition=models.Q(cancel_requested=True), name="run_to_cancel"),
             models.Index(
@@ -96,7 +108,12 @@ class Attempt(models.Model):
     """If any value above is only a preview, the hashes of the whole input, output and error, with commas."""
 
     class Meta:
-        indexes = [models.Index(fields=["run", "seq"], name="attempt_by_seq")]
+        indexes = [
+            models.Index(fields=["run", "seq"], name="attempt_by_seq"),
+            models.Index(
+                fields=["run", "blobs"], condition=models.Q(blobs__isnull=False), name="attempt_blobs"
+            ),
+        ]
 
 
 class Kept(models.Model):

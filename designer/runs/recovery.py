@@ -42,7 +42,7 @@ def load(lease: Lease, run_ids: list[str]) -> list[Stored]:
             raise
         except Exception as error:
             is_expected = isinstance(error, DocumentError | StartError | history.NoSuchRunError)
-            logger.error("The run %s cannot go on: %s", row.id, error, exc_info=not is_expected)
+            logger.error("A run cannot go on: %s", error, exc_info=not is_expected, extra={"run_id": row.id})
             with lease.held():
                 endings.fail(row.id, f"The run cannot go on. {error}")
     awaited = {child for each in found for child in each.resumption.awaited_children()}

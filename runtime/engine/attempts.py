@@ -123,7 +123,8 @@ async def _attempt(context: Context) -> tuple[Result, Policy | None]:
         return context.fail(ActivityError(str(error), "InvalidTemplate")), policy
     except Exception as error:
         result = context.fail(ActivityError(f"{type(error).__name__}:", reply=str(error)), "SystemError")
-        logger.error('Pipeyard failed in the activity "%s": %s', step.name, result.message)
+        facts = {"run_id": context.run.record.id, "activity": step.name}
+        logger.error('Pipeyard failed in the activity "%s": %s', step.name, result.message, extra=facts)
         return result, policy
 
 

@@ -227,7 +227,7 @@ class Run:
         self._save()
 
     def _own_fault(self, error: Exception) -> str:
-        logger.error("Pipeyard failed in the run %s", self.record.id, exc_info=error)
+        logger.error("Pipeyard failed in a run.", exc_info=error, extra={"run_id": self.record.id})
         return f"Pipeyard itself failed ({type(error).__name__}). Its log has the details."
 
     def _outcome(self) -> tuple[RunStatus, str]:

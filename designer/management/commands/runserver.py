@@ -1,11 +1,13 @@
 from typing import Any
 
 from daphne.management.commands import runserver
+from django.conf import settings
 from django.core.management import CommandError
 
 from designer import bundle
 from designer.accounts.tokens import own_url, sign_in_link
 from designer.hooks.views import take_callbacks
+from designer.operations import presence
 from designer.server import Server
 
 
@@ -18,6 +20,7 @@ class Command(runserver.Command):  # type: ignore[misc]
             bundle.build_if_stale()
         except bundle.BuildError as error:
             raise CommandError(error) from None
+        presence.announce(settings.STATE)
         super().handle(*args, **options)
 
     def get_application(self, options: dict[str, Any]) -> Any:

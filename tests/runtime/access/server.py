@@ -17,7 +17,7 @@ HANG_UP = "hang up"
 class _Handler(BaseHTTPRequestHandler):
     def answer(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.requests.append(
+        request = (
             SimpleNamespace(
                 method=self.command,
                 path=self.path,
@@ -26,7 +26,9 @@ class _Handler(BaseHTTPRequestHandler):
                 body=body.decode(errors="surrogateescape"),
             )
         )
-        status, headers, content = self.server.replies.pop(0) if self.server.replies else (200, {}, "")
+        self.server.requests.append(request)
+        replies = self.server.replies
+        status, headers, content = replies.pop(0) if replies else self.server.otherwise(request)
         if status is None:
             self.server.closing.wait()
             return
@@ -58,6 +60,7 @@ def serve(tls=None, keep_alive=False):
     """Set `replies` to (status, headers, content) triples. A status of None never answers."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _KeepingHandler if keep_alive else _Handler) as server:
         server.replies, server.requests, server.closing = [], [], threading.Event()
+        server.otherwise = lambda request: (200, {}, "")
         server.url = f"http://127.0.0.1:{server.server_port}"
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)

@@ -1,15 +1,14 @@
 import base64
-import datetime
 import ssl
 
 import pytest
 from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.serialization import pkcs12
 
 from runtime.access.tls import tls_context
 from tests import builders
+from tests.certificates import write_certificate
 from tests.runtime.access.server import HANG_UP, call, serve
 from tests.runtime.data.workbench import failure, output
 
@@ -124,18 +123,7 @@ def test_real_lets_a_call_through(tmp_path, server):
 
 @pytest.fixture
 def certificate(tmp_path):
-    """A self-signed one for api.example, with its key."""
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=api.example")
-    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
-    signed = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName("api.example")]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    (tmp_path / "server.pem").write_bytes(private + signed.public_bytes(pem))
-    yield tmp_path / "server.pem"
+    yield write_certificate(tmp_path / "server.pem", "api.example")
     tls_context.cache_clear()
 
 

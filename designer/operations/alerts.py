@@ -1,0 +1,65 @@
+"""Alerts wait in the database until a server has delivered them."""
+
+import logging
+import time
+from collections.abc import Iterable
+
+from designer.operations import channels, notices
+from designer.operations.models import Alert
+from designer.runs import history
+from designer.runs.models import Run
+
+_SECOND = 10**9
+_GIVE_UP_AFTER = 24 * 3600 * _SECOND
+_LONGEST_PAUSE = 900
+# Longer than a delivery takes. If its server dies, another tries after this.
+_CLAIM = 300 * _SECOND
+
+logger = logging.getLogger(__name__)
+
+
+def queue(ended: Iterable[Run]) -> None:
+    now = time.time_ns()
+    Alert.objects.bulk_create(
+        Alert(
+            channel=channel,
+            run_id=run.id,
+            notice=notices.of_failure(history.previewed_run(run.id)),
+            created=now,
+            due=now,
+        )
+        for run in ended
+        if (run.mode, run.status, run.parent_id) == ("published", "Failed", None)
+        for channel in channels.configured()
+    )
+
+
+def deliver_to_webhook() -> float | None:
+    return _deliver_next("webhook")
+
+
+def deliver_by_email() -> float | None:
+    return _deliver_next("e-mail")
+
+
+def _deliver_next(channel: str) -> float | None:
+    send, now = channels.configured().get(channel), time.time_ns()
+    if not (send and (alert := Alert.objects.filter(channel=channel, due__lte=now).order_by("due").first())):
+        return None
+    row = Alert.objects.filter(id=alert.id)
+    if not row.filter(due=alert.due).update(due=now + _CLAIM, tries=alert.tries + 1):
+        return 0  # Another server came first.
+    facts = {"run_id": alert.run_id, "channel": channel}
+    try:
+        send(alert.notice)
+    except channels.DeliveryError as error:
+        if now - alert.created < _GIVE_UP_AFTER:
+            pause = min(2**alert.tries, _LONGEST_PAUSE)
+            row.update(due=time.time_ns() + pause * _SECOND)
+            logger.warning("An alert failed, and is tried again in %d s: %s", pause, error, extra=facts)
+            return 0
+        logger.error("An alert has failed for a day, and is given up: %s", error, extra=facts)
+    else:
+        logger.info("An alert was sent.", extra=facts)
+    row.delete()
+    return 0
