@@ -6,6 +6,7 @@ from designer.operations.models import Alert, FiringTally, RunTally
 from designer.publishing.models import Publication
 from designer.revisions.models import Revision, SealedFile
 from designer.runs.models import Attempt, Blob, Kept, Owner, Run
+from designer.triggers.models import SeenFile, TriggerRun, TriggerState
 
 __all__ = [
     "Alert",
@@ -22,6 +23,9 @@ __all__ = [
     "Run",
     "RunTally",
     "SealedFile",
+    "SeenFile",
     "Token",
+    "TriggerRun",
+    "TriggerState",
     "User",
 ]

@@ -20,6 +20,7 @@ urlpatterns = [
     path("api/", include("designer.accounts.urls")),
     path("api/", include("designer.debugging.urls")),
     path("api/", include("designer.transfer.urls")),
+    path("api/", include("designer.triggers.urls")),
     path("api/", include("designer.editing.urls")),
     path("api/schema/", SpectacularJSONAPIView.as_view()),
     re_path(r"^(?:api|static|ws)/", csrf_exempt(no_such_route), name="no-such-route"),

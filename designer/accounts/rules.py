@@ -127,6 +127,16 @@ RULES = {
     "GET api/publish/versions/<int:number>/": Rule(VIEWER),
     "POST api/publish/": Rule(AUTHOR, "Publish"),
     "POST api/publish/versions/<int:number>/roll-back/": Rule(AUTHOR, "Roll back"),
+    # Triggers
+    "GET api/triggers/": Rule(VIEWER),
+    "GET api/triggers/<str:name>/state/": Rule(VIEWER),
+    "GET api/trigger-runs/": Rule(VIEWER),
+    "POST api/trigger-preview/": Rule(VIEWER, only_reads=True),
+    "POST api/triggers/<str:name>/start/": Rule(OPERATOR, "Start trigger"),
+    "POST api/triggers/<str:name>/stop/": Rule(OPERATOR, "Stop trigger"),
+    "POST api/trigger-runs/<str:id>/rerun/": Rule(OPERATOR, "Rerun trigger run"),
+    "POST api/trigger-runs/<str:id>/cancel/": Rule(OPERATOR, "Cancel trigger run"),
+    "POST api/events/<str:topic>/": Rule(OPERATOR, "Post events"),
     # Secrets. An author's forms offer their names.
     "GET api/secrets/": Rule(AUTHOR),
     "PUT api/secrets/<str:name>/": Rule(ADMINISTRATOR, "Set secret"),

@@ -19,6 +19,7 @@ from runtime.documents.snapshot import MissingResourceError
 from runtime.documents.text import DocumentError
 from runtime.engine.debugger import DebuggerError
 from runtime.engine.ports import JournalError
+from runtime.triggers.declarations import TriggerError
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -30,6 +31,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             return Response(reply | {"repeatedWrites": error.names}, 409)
         case StartError():
             return Response(reply | {"problems": error.problems}, 400)
+        case TriggerError():
+            return Response(reply, 400)
         case ActivityError():
             return Response({"detail": error.sentence(error.reply), "errorCode": error.code}, 422)
         case ConflictError():

@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 from designer.factory import current_factory
 from designer.publishing import versions
 from designer.publishing.versions import Version
+from designer.triggers import control as triggers
 from runtime.authoring.problems import Problem
 from runtime.authoring.validation import validate
 from runtime.documents.changes import StaleError
@@ -76,6 +77,7 @@ def make_current(folder: FrozenFolder, *, by: str, note: str, restores: int | No
     if version and version.folder.contents == folder.contents:
         return {"version": version.number, "changes": []}
     number = versions.store(folder.contents, by=by, note=note, restores=restores)
+    triggers.follow(version, versions.numbered(number))
     return {"version": number, "changes": differences(version, folder)}
 
 

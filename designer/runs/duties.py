@@ -12,6 +12,8 @@ DUTIES: dict[str, float] = {
     "designer.operations.alerts.deliver_to_webhook": 0.5,
     "designer.operations.alerts.deliver_by_email": 0.5,
     "designer.operations.retention.delete_old_runs": 3600,
+    "designer.triggers.clock.tick": 0.2,
+    "designer.triggers.watching.tick": 0.5,
 }
 """A function's dotted path, and the seconds between its calls. If it returns fewer, the next call comes sooner."""
 

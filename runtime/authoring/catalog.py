@@ -1,4 +1,4 @@
-"""The palette and the forms, derived from the declarations of activities, datasets and linked services."""
+"""The palette and the forms, derived from the declarations of activities and resources."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -21,6 +21,7 @@ from runtime.documents.resources import Resource
 from runtime.documents.snapshot import Snapshot
 from runtime.engine.activity import Activity, Icon, Policy
 from runtime.expressions import JsonObject
+from runtime.triggers.declarations import Trigger, trigger_types
 
 # By how many public factories use each, except that a local folder leads. Types that are not here follow.
 _MOST_USED = (
@@ -29,6 +30,7 @@ _MOST_USED = (
     *("AzureFunctionActivity", "Filter", "AppendVariable", "Script", "Validation", "WebHook"),
     *("DelimitedText", "AzureSqlTable", "Json", "Parquet", "Binary", "RestResource", "Excel"),
     *("FileServer", "AzureBlobFS", "AzureSqlDatabase", "AzureBlobStorage", "RestService", "HttpServer"),
+    *("ScheduleTrigger", "TumblingWindowTrigger", "BlobEventsTrigger"),
 )
 _COLUMN_TYPES = (
     *("String", "Int32", "Int64", "Double", "Decimal", "Boolean", "DateTime", "DateTimeOffset", "Date"),
@@ -61,10 +63,17 @@ class ResourceType(_Type):
     """The paths of a dataset's fields that mean nothing with this type of linked service, or yet with none."""
 
 
+class TriggerType(_Type):
+    has_one_pipeline: bool
+    gives: list[str]
+    """The expressions with which parameters read a firing."""
+
+
 class Catalog(Served):
     activities: list[ActivityType]
     common_fields: list[FormField]
     resources: list[ResourceType]
+    triggers: list[TriggerType]
     column_types: list[str]
 
 
@@ -92,6 +101,7 @@ def catalog(limits: Literal["adf", "relaxed"] = "adf") -> Catalog:
         activities=sorted((describe(each, limits) for each in REGISTRY.declarations), key=_rank),
         common_fields=form_of(list(declared(AnyActivity, (), _GENERAL))),
         resources=sorted(map(describe_resource, resources), key=_rank),
+        triggers=sorted(map(describe_trigger, trigger_types().values()), key=_rank),
         column_types=list(_COLUMN_TYPES),
     )
 
@@ -151,6 +161,30 @@ def describe_resource(declaration: type[Declaration]) -> ResourceType:
         template=with_initial_values({"properties": properties}, fields),
         fields=form_of(fields),
         hides=unused_location_fields(None if is_dataset else declaration.__name__),
+    )
+
+
+def describe_trigger(declaration: type[Trigger]) -> TriggerType:
+    settings = Form(tab="Settings")
+    fields = [
+        *declared(declaration, ("properties", "typeProperties"), settings),
+        *declared(_AnyResource, ("properties",), settings),
+    ]
+    properties: JsonObject = {"annotations": [], "runtimeState": "Stopped", "type": declaration.__name__}
+    return TriggerType(
+        type=declaration.__name__,
+        label=declaration.label,
+        description=_summary(declaration),
+        template=with_initial_values({"properties": properties | {"typeProperties": {}}}, fields),
+        fields=list(map(_without_expressions, form_of(fields))),
+        has_one_pipeline=declaration.has_one_pipeline,
+        gives=list(declaration.gives),
+    )
+
+
+def _without_expressions(field: FormField) -> FormField:
+    return field.model_copy(
+        update={"dynamic": False, "columns": list(map(_without_expressions, field.columns))}
     )
 
 

@@ -164,7 +164,8 @@ def _condition(field: Declared) -> FieldCondition | None:
     if not field.form.when:
         return None
     key, *values = field.form.when
-    return FieldCondition(path=[*field.path[:-1], key], values=values)
+    *outwards, name = key.split("/")
+    return FieldCondition(path=[*field.path[: -1 - len(outwards)], name], values=values)
 
 
 @cache

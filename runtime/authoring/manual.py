@@ -1,4 +1,4 @@
-"""The activities' reference page. Run `python -m runtime.authoring.manual docs/activities.md` to write it."""
+"""The reference pages. `python -m runtime.authoring.manual docs/activities.md` writes the one that it names."""
 
 import json
 import sys
@@ -17,6 +17,13 @@ Keys are in `typeProperties`, except those written with a leading `/`, which sta
 "Dynamic" fields take an expression.
 
 This page comes from the declarations: `python -m runtime.authoring.manual docs/activities.md` writes it."""
+_TRIGGERS_INTRODUCTION = """\
+# Trigger types
+
+The settings of each type of [trigger](triggers.md). Keys are in `typeProperties`, and take no expressions.
+
+This page comes from the declarations: `python -m runtime.authoring.manual docs/trigger-types.md` writes it."""
+_MOST_CHOICES = 20
 
 
 def activities_page() -> str:
@@ -26,6 +33,15 @@ def activities_page() -> str:
     sections = [_INTRODUCTION, "## Every activity", _table(declared.common_fields)]
     sections += ["## Policy", "Each type lists the keys that it takes.", _table(list(policy.values()))]
     return "\n\n".join(sections + [block for type_ in types for block in _section(type_)]) + "\n"
+
+
+def triggers_page() -> str:
+    sections = [_TRIGGERS_INTRODUCTION]
+    for type_ in catalog().triggers:
+        gives = ", ".join(f"`{each}`" for each in type_.gives)
+        own = [each.model_copy(update={"path": each.path[1:]}) for each in type_.fields if each.path[2:]]
+        sections += [f"## {type_.type}", f"{type_.description}\nParameters can read {gives}.", _table(own)]
+    return "\n\n".join(sections) + "\n"
 
 
 def _section(type_: ActivityType) -> list[str]:
@@ -46,7 +62,8 @@ def _table(fields: list[FormField]) -> str:
     for field in fields:
         key = f"/{'.'.join(field.path)}".removeprefix("/typeProperties.")
         default = "" if field.default in (None, "", [], {}) else f"`{json.dumps(field.default)}`"
-        choices = f"Choices: {', '.join(f'`{choice}`' for choice in field.choices)}." if field.choices else ""
+        choices = f"Choices: {', '.join(f'`{choice}`' for choice in field.choices)}."
+        choices = choices if 0 < len(field.choices) <= _MOST_CHOICES else ""
         notes = f"{field.help} {choices}".strip().replace("|", "\\|")
         cells = [
             f"`{key}`",
@@ -64,4 +81,6 @@ def _is_policy(field: FormField) -> bool:
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_text(activities_page(), encoding="utf-8", newline="\n")
+    page = Path(sys.argv[1])
+    write = {"activities.md": activities_page, "trigger-types.md": triggers_page}[page.name]
+    page.write_text(write(), encoding="utf-8", newline="\n")

@@ -17,6 +17,7 @@ from runtime.authoring.checks import (
     reads,
     shapes,
     sharing,
+    triggers,
 )
 from runtime.authoring.checks.edges import Edges
 from runtime.authoring.checks.flow import Flow
@@ -101,6 +102,7 @@ def _problems(snapshot: Snapshot, resources: list[Resource]) -> list[Problem]:
     for caller, child, cycle in order(calls, calls.__getitem__, attrgetter("name"))[1]:
         message = f"A pipeline may not call itself: {cycle}. Repeat the work with a loop."
         reports[caller].add("recursion", calls[caller][child].place, message)
+    triggers.check_dependencies(reports, snapshot)
     return [problem for report in reports.values() for problem in report.problems]
 
 
@@ -109,6 +111,7 @@ def _inspect(resource: Resource, *, relaxed: bool) -> _Inspection:
     shapes.check_resource(report)
     limits.check_size(report)
     connections.check_fields(report)
+    triggers.check_fields(report)
     passwords.check_passwords(report)
     uses = list(reads.check_syntax(report))
     reads.check_names(report, uses)

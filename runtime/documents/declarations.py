@@ -35,6 +35,11 @@ Widget = Literal[
     "cases",
     "secret",
     "secrets",
+    "numbers",
+    "time",
+    "zone",
+    "store",
+    "windows",
 ]
 Family = Literal["files", "database", "web"]
 
@@ -72,7 +77,10 @@ class Form:
     not_for: tuple[str, ...] = ()
     """Not shown if the dataset, or its linked service, is of one of these types."""
     when: tuple[str, ...] = ()
-    """Shown only if a key beside it has one of some values, as in `("authenticationType", "Basic")`."""
+    """Shown only if a key beside it has one of some values, as in `("authenticationType", "Basic")`.
+
+    A key one level further out is written `../key`.
+    """
 
 
 class AnyCase:

@@ -3,6 +3,7 @@ import { type ComponentType, useState } from "react";
 import type { FormField, Problem } from "../api/types";
 import { at, isObject } from "../json/json";
 import { isError } from "../problems/ProblemIcon";
+import * as triggers from "../triggers/widgets";
 import { IconButton } from "../ui/IconButton";
 import { ActivitiesWidget, CasesWidget } from "./branchWidgets";
 import { FormRow } from "./FormRow";
@@ -47,6 +48,11 @@ const WIDGETS: Record<FormField["widget"], Widget> = {
   references: { component: ReferencesWidget, fits: Array.isArray },
   activities: { component: ActivitiesWidget },
   cases: { component: CasesWidget, fits: Array.isArray },
+  numbers: { component: triggers.NumbersWidget, fits: (value) => [value].flat().every(isPlain) },
+  time: { component: triggers.TimeWidget, fits: triggers.isTime },
+  zone: { component: triggers.ZoneWidget, fits: isPlain },
+  store: { component: triggers.StoreWidget, fits: isPlain },
+  windows: { component: triggers.WindowsWidget, fits: tables.isTable },
 };
 
 function controlFor(field: FormField, value: Value) {

@@ -19,7 +19,7 @@ import type { WidgetProps } from "./widget";
 
 const CREATABLE = ["pipeline", "dataset", "linkedService"];
 
-function useDeclaredParameters(kind: string, reference: Value) {
+export function useDeclaredParameters(kind: string, reference: Value) {
   const exists = !!findReferenced(useFactory().resources, kind, reference);
   const { file } = useFile({ kind, name: referencedName(reference) }, exists);
   return at(file?.draft, ["properties", "parameters"]);

@@ -3,15 +3,24 @@ import { Fragment } from "react";
 import { Link } from "wouter";
 import type { Run } from "../api/types";
 import { attemptUrl, describePlace, useTrail } from "../runs/trail";
-import { runUrl } from "../shell/routes";
+import { runUrl, triggerRunsUrl } from "../shell/routes";
 import classes from "./monitor.module.css";
 
-/** The way back to the runs that called this one, and to the one that it reruns. */
+/** The way back to the runs that called this one or the trigger that started it, and to the one that it reruns. */
 export function Lineage({ run }: { run: Run }) {
   const callers = useTrail(run, !!run.invokedBy.pipelineRunId)?.callers ?? [];
-  if (!run.invokedBy.pipelineRunId && !run.rerunOf) return null;
+  const isTriggered = run.invokedBy.invokedByType.endsWith("Trigger");
+  if (!run.invokedBy.pipelineRunId && !run.rerunOf && !isTriggered) return null;
   return (
     <nav aria-label="Where this run came from" className={classes.lineage}>
+      {isTriggered && (
+        <>
+          <Link href={triggerRunsUrl({ id: run.invokedBy.id })}>
+            <b>Firing of {run.invokedBy.name}</b>
+          </Link>
+          <IconChevronRight size={13} />
+        </>
+      )}
       {callers.map((caller) => (
         <Fragment key={caller.pipelineRunId}>
           <Link href={attemptUrl(caller)}>

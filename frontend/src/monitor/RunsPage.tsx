@@ -5,6 +5,7 @@ import layout from "../ui/layout.module.css";
 import { Pending } from "../ui/Pending";
 import { Filters } from "./Filters";
 import { listUrl, useListFilter } from "./listFilter";
+import { MonitorHeader } from "./MonitorHeader";
 import classes from "./monitor.module.css";
 import { COLUMNS, RunRows } from "./RunRows";
 import { type RunGroup, useRunList } from "./useRunList";
@@ -34,13 +35,11 @@ export function RunsPage() {
 
   return (
     <div className={layout.column}>
-      <title>Runs · Pipeyard</title>
-      <div className={layout.toolbar}>
-        <h1>Runs</h1>
+      <MonitorHeader title="Runs">
         <Text role="status" size="xs" c="dimmed" ml="sm">
           {connection === "lost" && "Connection lost. Reconnecting…"}
         </Text>
-      </div>
+      </MonitorHeader>
       <Filters filter={filter} />
       {content()}
     </div>

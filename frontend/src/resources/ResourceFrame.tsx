@@ -19,6 +19,8 @@ interface Props {
   file: OpenFile;
   label: string;
   actions?: ReactNode;
+  /** What leads the pane beside the editor. */
+  aside?: ReactNode;
   /** A pane below the editor. */
   below?: ReactNode;
   /** The editor, where there is a better one than JSON. */
@@ -26,7 +28,7 @@ interface Props {
 }
 
 /** The page of any resource but a pipeline. */
-export function ResourceFrame({ file, label, actions, below, children }: Props) {
+export function ResourceFrame({ file, label, actions, aside, below, children }: Props) {
   const problems = problemsOf(file, useProblems().data);
   // Nothing refers to the factory's own file.
   const isUsable = file.kind !== "factory";
@@ -47,6 +49,7 @@ export function ResourceFrame({ file, label, actions, below, children }: Props) 
         <div className={layout.column}>{children ?? <ResourceJson file={file} />}</div>
         {(isUsable || problems.length > 0) && (
           <SidePane title="Details">
+            {aside}
             {problems.length > 0 && <ProblemList problems={problems} />}
             {isUsable && <Related resource={file} />}
           </SidePane>

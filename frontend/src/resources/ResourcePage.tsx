@@ -10,6 +10,7 @@ import { sameName } from "../json/names";
 import { PipelinePage } from "../pipeline/PipelinePage";
 import { historyUrl, navigate } from "../shell/routes";
 import { describeBroken } from "../transfer/importing";
+import { TriggerPage } from "../triggers/TriggerPage";
 import { Pending } from "../ui/Pending";
 import type { OpenFile } from "../workspace/store";
 import { useFile } from "../workspace/useFile";
@@ -50,6 +51,7 @@ function Absent({ kind, name }: ResourceId) {
 function Editor({ file }: { file: OpenFile }) {
   if (file.kind === "pipeline") return <PipelinePage pipeline={file} />;
   if (file.kind === "environment") return <EnvironmentPage file={file} />;
+  if (file.kind === "trigger") return <TriggerPage file={file} />;
   if (file.kind === "factory") return <GlobalParameters file={file} />;
   if (file.kind === "dataset" || file.kind === "linkedService") return <ConnectionPage file={file} />;
   return <ResourceFrame file={file} label={textAt(file.draft, ["properties", "type"])} />;

@@ -5,13 +5,15 @@ import type { Family, ResourceId } from "../api/types";
 import { NewConnection } from "../connections/NewConnection";
 import { type JsonObject, setAt } from "../json/json";
 import { unusedName } from "../json/names";
+import { parseRoute, resourceAt } from "../shell/routes";
+import { NewTrigger } from "../triggers/NewTrigger";
 import { DialogForm } from "../ui/DialogForm";
 import { NameForm } from "../ui/NameForm";
 import { createResource, deleteResource, duplicateResource, renameResource } from "./actions";
-import { kindOf } from "./kinds";
+import { kindOf, namesOf } from "./kinds";
 import { Related } from "./Related";
 
-export const CREATABLE = ["pipeline", "dataset", "linkedService"];
+export const CREATABLE = ["pipeline", "dataset", "linkedService", "trigger"];
 
 const EMPTY_PIPELINE = { activities: [], annotations: [] };
 
@@ -36,14 +38,19 @@ export async function askToCreate(kind: string, { family, folder, onCreated }: W
     onCreated?.(name);
   }
 
+  function form() {
+    if (types.length) return <NewConnection {...{ types, resources, initial }} onSubmit={create} />;
+    if (kind !== "trigger") return <NameForm action="Create" initial={initial} onSubmit={create} />;
+    const open = resourceAt(parseRoute(location.pathname));
+    const pipeline = open?.kind === "pipeline" ? open.name : undefined;
+    const pipelines = namesOf(resources, "pipeline", null);
+    return <NewTrigger types={catalog.triggers} {...{ pipelines, pipeline, initial }} onSubmit={create} />;
+  }
+
   modals.open({
     title: `New ${kindOf(kind).noun}`,
-    size: types.length ? "lg" : undefined,
-    children: types.length ? (
-      <NewConnection {...{ types, resources, initial }} onSubmit={create} />
-    ) : (
-      <NameForm action="Create" initial={initial} onSubmit={create} />
-    ),
+    size: kind === "pipeline" ? undefined : "lg",
+    children: form(),
   });
 }
 

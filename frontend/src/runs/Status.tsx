@@ -11,9 +11,10 @@ import {
   IconPlayerPauseFilled,
 } from "@tabler/icons-react";
 import type { ActivityRun, Run } from "../api/types";
+import type { TriggerRun } from "../triggers/queries";
 import classes from "./runs.module.css";
 
-type AnyStatus = Run["status"] | ActivityRun["status"] | "Paused";
+type AnyStatus = Run["status"] | ActivityRun["status"] | TriggerRun["status"] | "Paused";
 
 const LOOKS: Record<AnyStatus, [label: string, icon: Icon, color: string]> = {
   Queued: ["Queued", IconHourglass, "var(--neutral)"],
@@ -26,6 +27,10 @@ const LOOKS: Record<AnyStatus, [label: string, icon: Icon, color: string]> = {
   Inactive: ["Inactive", IconCircleDashed, "var(--neutral)"],
   Canceling: ["Cancelling", IconLoader2, "var(--caution)"],
   Cancelled: ["Cancelled", IconBan, "var(--caution)"],
+  Waiting: ["Waiting", IconHourglass, "var(--neutral)"],
+  WaitingOnDependency: ["Waiting on dependency", IconHourglass, "var(--neutral)"],
+  Running: ["Running", IconLoader2, "var(--info)"],
+  Missed: ["Missed", IconClockX, "var(--caution)"],
 };
 
 export const statusColor = (status: AnyStatus) => LOOKS[status][2];

@@ -9,6 +9,8 @@ import { ResourcePage } from "../resources/ResourcePage";
 import { DeletedPage } from "../revisions/DeletedPage";
 import { HistoryPage } from "../revisions/HistoryPage";
 import { ImportAnywhere } from "../transfer/ImportAnywhere";
+import { TriggerRunsPage } from "../triggers/TriggerRunsPage";
+import { TriggersPage } from "../triggers/TriggersPage";
 import layout from "../ui/layout.module.css";
 import { SaveControls } from "../workspace/SaveControls";
 import { keyOf } from "../workspace/store";
@@ -71,6 +73,8 @@ function Page({ route }: { route: Route }) {
         {route.page === "globalParameters" && <GlobalParametersPage />}
         {route.page === "run" && <RunPage runId={route.runId} />}
         {route.page === "runs" && <RunsPage />}
+        {route.page === "triggers" && <TriggersPage />}
+        {route.page === "triggerRuns" && <TriggerRunsPage />}
         {route.page === "start" && <StartPage />}
       </Boundary>
     </main>

@@ -5,7 +5,7 @@ import { keyOf } from "../workspace/store";
 export { navigate } from "wouter/use-browser-location";
 
 export type Route =
-  | { page: "start" | "runs" | "deleted" | "globalParameters" }
+  | { page: "start" | "runs" | "triggers" | "triggerRuns" | "deleted" | "globalParameters" }
   | { page: "run"; runId: string }
   | { page: "resource" | "history"; resource: ResourceId };
 
@@ -20,11 +20,22 @@ export const GLOBAL_PARAMETERS_URL = "/global-parameters";
 
 export const runUrl = (runId: string) => `/runs/${runId}`;
 
+export const TRIGGERS_URL = "/triggers";
+
+export function triggerRunsUrl(filter: Record<string, string | undefined>) {
+  const query = new URLSearchParams(
+    Object.entries(filter).filter((entry): entry is [string, string] => !!entry[1]),
+  );
+  return query.size ? `/trigger-runs?${query}` : "/trigger-runs";
+}
+
 export const currentUrl = () => location.pathname + location.search;
 
 export function parseRoute(pathname: string): Route {
   const [first, second, third] = pathname.split("/").slice(1).map(decode);
   if (first === "runs") return second ? { page: "run", runId: second } : { page: "runs" };
+  if (first === "triggers") return { page: "triggers" };
+  if (first === "trigger-runs") return { page: "triggerRuns" };
   if (first === "pipelines" && second)
     return { page: "resource", resource: { kind: "pipeline", name: second } };
   if (first === "resources" && second && third)
@@ -39,7 +50,7 @@ export function parseRoute(pathname: string): Route {
 /** The resource that a page is about, if it is about one. */
 export const resourceAt = (route: Route) => ("resource" in route ? route.resource : undefined);
 
-export const isMonitor = ({ page }: Route) => page === "runs" || page === "run";
+export const isMonitor = ({ page }: Route) => ["runs", "run", "triggers", "triggerRuns"].includes(page);
 
 export function isOpen(resource: ResourceId) {
   const route = parseRoute(location.pathname);

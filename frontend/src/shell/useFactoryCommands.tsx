@@ -16,6 +16,8 @@ import {
   type Route,
   resourceAt,
   resourceUrl,
+  TRIGGERS_URL,
+  triggerRunsUrl,
 } from "./routes";
 
 async function chooseResource() {
@@ -48,6 +50,7 @@ export function useFactoryCommands(route: Route) {
   useCommand("newPipeline", () => askToCreate("pipeline"));
   useCommand("newDataset", () => askToCreate("dataset"));
   useCommand("newLinkedService", () => askToCreate("linkedService"));
+  useCommand("newTrigger", () => askToCreate("trigger"));
   useCommand("import", askToImport);
   useCommand("export", () => askToExport());
   useCommand("searchEverything", () => showPane("Search"));
@@ -59,6 +62,8 @@ export function useFactoryCommands(route: Route) {
   );
   useCommand("globalParameters", () => navigate(GLOBAL_PARAMETERS_URL));
   useCommand("monitor", () => navigate("/runs"));
+  useCommand("triggers", () => navigate(TRIGGERS_URL));
+  useCommand("triggerRuns", () => navigate(triggerRunsUrl({})));
   useCommand("deleted", () => navigate(DELETED_URL));
   useCommand("history", () => resource && navigate(historyUrl(resource)), route.page === "resource");
 }

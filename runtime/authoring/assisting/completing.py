@@ -18,6 +18,7 @@ from runtime.engine.system import SystemVariables
 from runtime.expressions import FUNCTIONS, ExpressionError, Function, compile_expression, type_name, utf16
 from runtime.expressions.reads import NAMED_BY_ARGUMENT
 from runtime.expressions.syntax import NAME
+from runtime.triggers.declarations import declaration_of
 
 MOST_KEYS = 500
 _LONGEST_DETAIL = 40
@@ -85,6 +86,8 @@ def _values(_: Slot, scope: StoredScope) -> Iterator[Suggestion]:
     owner = "pipeline().parameters" if kind == "pipeline" else f"{kind}()"
     for name, declaration in site.declared("parameters").items():
         yield _option("parameter", owner + _accessor(name), text_at(declaration, "type"))
+    if kind == "trigger" and (trigger := declaration_of(site.resource)):
+        yield from (_option("property", text.removeprefix("@"), "of the firing") for text in trigger.gives)
     if kind == "pipeline":
         for name in site.snapshot.global_parameters:
             yield _option("parameter", f"pipeline().globalParameters{_accessor(name)}", "global")

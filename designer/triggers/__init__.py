@@ -1,0 +1,1 @@
+"""Starting and stopping triggers, firing them, and their history."""

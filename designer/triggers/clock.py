@@ -1,0 +1,49 @@
+"""The duty that fires whatever is due by the clock."""
+
+import time
+
+from django.db import transaction
+from django.db.models import Min
+
+from designer.publishing import versions
+from designer.triggers import published, schedules, windows
+from designer.triggers.firing import BATCH_SIZE, Batch
+from designer.triggers.models import TriggerState
+from runtime.triggers.times import SECOND
+from runtime.triggers.types.schedule import ScheduleTrigger
+from runtime.triggers.types.tumbling import TumblingWindowTrigger
+
+
+def tick() -> float | None:
+    """Gives the seconds until more is due."""
+    windows.settle()
+    due: int | None = TriggerState.objects.aggregate(due=Min("due"))["due"]
+    if due is None:
+        return None
+    if due > time.time_ns():
+        return (due - time.time_ns()) / SECOND
+    _fire_due()
+    return 0
+
+
+@transaction.atomic
+def _fire_due() -> None:
+    # Another server that comes for the same rows finds them locked, or no longer due.
+    due = TriggerState.objects.select_for_update(skip_locked=True).filter(due__lte=time.time_ns())
+    states = list(due.order_by("due")[:BATCH_SIZE])
+    batch = Batch(versions.require_latest())
+    definitions = published.definitions(batch.version)
+    unfinished = windows.unfinished(state.key for state in states)
+    for state in states:
+        definition = definitions.get(state.key)
+        if definition and isinstance(definition.trigger, TumblingWindowTrigger):
+            windows.advance(state, definition, unfinished[state.key], batch)
+        elif definition and isinstance(definition.trigger, ScheduleTrigger) and state.started:
+            schedules.catch_up(state, definition, batch)
+        else:
+            state.due = None
+    batch.store()
+    # An upsert is one statement, where bulk_update builds a CASE for every row.
+    TriggerState.objects.bulk_create(
+        states, update_conflicts=True, unique_fields=["key"], update_fields=["due", "cursor", "furthest"]
+    )

@@ -1,0 +1,34 @@
+"""The triggers of a published version."""
+
+from contextlib import suppress
+from functools import lru_cache
+
+from designer.publishing import versions
+from designer.publishing.versions import Version
+from runtime.documents.folder import Reading
+from runtime.documents.snapshot import MissingResourceError, Snapshot
+from runtime.triggers.declarations import Definition, TriggerError, definition_of
+
+
+@lru_cache(maxsize=2)
+def triggers_in(version: Version) -> Snapshot:
+    reading = Reading(version.folder)
+    reading.scan("trigger")
+    return reading.so_far()
+
+
+@lru_cache(maxsize=2)
+def definitions(version: Version | None) -> dict[str, Definition]:
+    """Those that can fire here, by key."""
+    found = {}
+    for resource in triggers_in(version).of_kind("trigger") if version else ():
+        with suppress(TriggerError):
+            found[resource.name.lower()] = definition_of(resource)
+    return found
+
+
+def require(name: str) -> tuple[Version, Definition]:
+    version = versions.latest()
+    if not (version and (resource := triggers_in(version).get("trigger", name))):
+        raise MissingResourceError(f'No trigger "{name}" has been published.')
+    return version, definition_of(resource)

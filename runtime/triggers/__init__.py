@@ -1,0 +1,1 @@
+"""When a trigger fires and what it passes to its pipelines. Nothing here keeps state or reads the clock."""
