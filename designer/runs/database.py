@@ -15,7 +15,7 @@ _turn = threading.Lock()
 @contextlib.contextmanager
 def writing() -> Iterator[None]:
     """A transaction, or the caller's. SQLite would have a writer that finds it busy sleep, for longer each time."""
-    _require_file()
+    require_file()
     with (
         contextlib.nullcontext() if connection.in_atomic_block else _turn,
         transaction.atomic(savepoint=False),
@@ -31,7 +31,7 @@ def hold_on_to_file() -> None:
         connection.settings_dict["OPTIONS"]["database"] = f"{path.as_uri()}?mode=rw"
 
 
-def _require_file() -> None:
+def require_file() -> None:
     for path, opened in _opened.items():
         if not (path.exists() and os.path.samestat(path.stat(), opened)):
             raise OperationalError(f"{path} was deleted or replaced. Put it back, or restart Pipeyard")
