@@ -30,7 +30,10 @@ class Wrap(Selected):
 
 
 class Extract(Selected):
-    """`new`, shaped like a pipeline's `properties`, has activities meant for the list at the path `into`."""
+    """`new`, shaped like a pipeline's `properties`, has activities meant for the list at the path `into`.
+
+    With `into` alone, the selected activities move there.
+    """
 
     name: str
     new: NotRequired[JsonObject]

@@ -10,7 +10,7 @@ from runtime.access.errors import ActivityError
 from runtime.access.options import Options
 from runtime.data.databases.opening import ServiceReference, open_database, open_pool
 from runtime.data.databases.parameters import ProcedureCall
-from runtime.documents.declarations import Form, ResourceReference
+from runtime.documents.declarations import Form, Model
 from runtime.engine.activity import OutsideActivity
 from runtime.expressions import Json, JsonObject
 
@@ -60,16 +60,17 @@ class SqlServerStoredProcedure(_StoredProcedure):
         return open_database(Binding("linkedService", self.linked_service_name, assignment))
 
 
+class _Pool(Model):
+    reference_name: str = Field(title="SQL pool", description="Its name, which an environment maps.")
+
+
 class SqlPoolStoredProcedure(_StoredProcedure):
     """Call a stored procedure in a Synapse SQL pool."""
 
     label = "SQL pool stored procedure"
     beside = ("sqlPool",)
 
-    sql_pool: Annotated[ResourceReference, Form("json")] = Field(
-        title="SQL pool",
-        description='Such as {"referenceName": "Pool", "type": "SqlPoolReference"}. An environment maps the name.',
-    )
+    sql_pool: Annotated[_Pool, Form(initial={"type": "SqlPoolReference"})]
 
     def database(self, assignment: Assignment) -> "Database":
         return open_pool(self.sql_pool.reference_name, assignment)

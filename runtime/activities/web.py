@@ -40,13 +40,13 @@ class WebActivity(OutsideActivity, Options):
         default=False, title="Disable async pattern", description="Do not poll the Location of a 202 answer."
     )
     disable_cert_validation: bool = Field(default=False, title="Disable certificate validation")
-    datasets: Annotated[list[ResourceReference], Form("json", dynamic=False)] = Field(
+    datasets: Annotated[list[ResourceReference], Form(refers_to="dataset", dynamic=False)] = Field(
         default=[],
         title="Datasets",
-        description="References. Their definitions join the body, without secrets.",
+        description="Their definitions join the body, without secrets.",
     )
-    linked_services: Annotated[list[ResourceReference], Form("json", dynamic=False)] = Field(
-        default=[], title="Linked services", description="References, sent as datasets are."
+    linked_services: Annotated[list[ResourceReference], Form(refers_to="linkedService", dynamic=False)] = (
+        Field(default=[], title="Linked services", description="They are sent as datasets are.")
     )
 
     @classmethod

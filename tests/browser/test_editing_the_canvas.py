@@ -140,11 +140,16 @@ def test_a_drop_on_an_edge_inserts_and_a_drop_on_a_container_moves(open_studio):
     assert studio.activities("P")["B"] == wait("B")
 
     page.go_back()
-    studio.select("Again")
-    page.keyboard.press("m")
-    studio.pick("Loop")
-    expect(page.get_by_text("ADF does not allow Until inside ForEach")).to_be_visible()
-    assert "Again" in studio.activities("P")
+    original = studio.files()
+    drag(studio, "Again", *centre(studio.node("Loop").locator("[data-branch]")))
+    expect(studio.dialog).to_contain_text("ADF does not allow Until inside ForEach")
+    studio.enter("Name of the new pipeline", "Polling")
+    studio.expect_nodes("Loose", "Run Polling")
+    assert list(studio.activities("Polling")) == ["Again"]
+    assert "Again" not in studio.activities("P")
+    studio.button("Undo").click()
+    studio.saved("P")
+    assert studio.files() == original
 
 
 def test_getting_about_a_long_pipeline(open_studio):

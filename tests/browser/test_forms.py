@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.builders import activity, append, execute, expression, for_each, pipeline, set_variable, wait
+from tests.builders import activity, append, execute, expression, for_each, pipeline, set_variable, wait, web
 
 FILES = {"name": "Files", "properties": {"type": "FileServer", "typeProperties": {"host": "data"}}}
 
@@ -239,3 +239,28 @@ def test_a_refused_name_does_not_pass_to_the_row_that_moves_up(open_studio):
     expect(studio.field("Name of b")).to_have_value("b")
     studio.field("Value of b").fill("3")
     assert studio.activities("P")["Call"]["typeProperties"]["headers"] == {"b": "3"}
+
+
+def test_lists_of_references_and_a_sql_pool_are_chosen_in_the_form(open_studio):
+    datasets = [dataset("Csv", "DelimitedText"), dataset("Lines", "Json")]
+    studio = open_studio(pipeline("P", [web("Call")]), dataset=datasets, linkedService=[FILES])
+    studio.select("Call")
+    studio.tab("Settings")
+    for number, name in enumerate(["Csv", "Lines"], 1):
+        studio.button("Add dataset").click()
+        studio.choose(f"Datasets {number}", name)
+    expect(studio.field("Value of file")).to_have_count(2)
+    studio.field("Value of file").last.fill("a.json")
+    studio.button("Remove dataset 1").click()
+    studio.button("Add linked service").click()
+    studio.choose("Linked services 1", FILES["name"])
+    studio.palette("SQL pool stored procedure").click()
+    studio.field("SQL pool").fill("Pool")
+
+    call, procedure = studio.activities("P").values()
+    assert call["typeProperties"]["datasets"] == [
+        {"referenceName": "Lines", "type": "DatasetReference", "parameters": {"file": "a.json"}}
+    ]
+    service = {"referenceName": FILES["name"], "type": "LinkedServiceReference"}
+    assert call["typeProperties"]["linkedServices"] == [service]
+    assert procedure["sqlPool"] == {"referenceName": "Pool", "type": "SqlPoolReference"}

@@ -1,3 +1,5 @@
+import json
+
 from playwright.sync_api import expect
 
 from tests.browser.axe import serious_problems
@@ -115,3 +117,14 @@ def test_gates_and_a_loop_that_may_not_go_in_a_loop(open_studio):
     studio.command("Undo")
     studio.expect_nodes("Inner")
     assert not (studio.folder / "pipeline/Polling.json").exists()
+
+    studio.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    pasted = for_each("Nested", "@range(0, 2)", [wait("Deep")])
+    studio.page.evaluate("text => navigator.clipboard.writeText(text)", json.dumps(pasted))
+    studio.deselect()
+    studio.page.keyboard.press("Control+v")
+    expect(studio.dialog).to_contain_text("ADF does not allow ForEach inside ForEach")
+    studio.enter("Name of the new pipeline", "Pasted")
+    studio.expect_nodes("Inner", "Run Pasted")
+    assert_no_overlap(studio)
+    assert studio.activities("Pasted") == {"Nested": pasted}

@@ -56,6 +56,7 @@ def test_an_edit_made_while_a_rename_is_under_way_keeps_both(open_studio):
     studio.select("A")
     with studio.page.expect_request("**/api/rename/"):
         studio.enter("Name", "Pause")
+    expect(studio.save_status).to_have_text("Saving\N{HORIZONTAL ELLIPSIS}")
     studio.field("Description").fill("Typed meanwhile")
     held[0].continue_()
     studio.expect_nodes("Pause", "B")

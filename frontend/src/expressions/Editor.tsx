@@ -3,6 +3,7 @@ import { setDiagnostics } from "@codemirror/lint";
 import { Compartment, Transaction } from "@codemirror/state";
 import { EditorView, lineNumbers, placeholder as placeholderOf } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect } from "react";
+import type { TextProps } from "../forms/TextBox";
 import { useCodeMirror } from "../json/useCodeMirror";
 import type { Fault, Suggestions } from "./asking";
 import { expressionLanguage } from "./colouring";
@@ -17,12 +18,7 @@ export interface Caret {
   textAtFocus: string;
 }
 
-interface Props {
-  label: string;
-  text: string;
-  onChange: (text: string) => void;
-  placeholder?: string;
-  invalid?: boolean;
+interface Props extends TextProps {
   isCode?: boolean;
   /** Undefined while those of this text are not known yet, and the former ones stay. */
   faults: Fault[] | undefined;

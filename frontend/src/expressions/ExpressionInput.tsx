@@ -1,19 +1,14 @@
 import { useInViewport } from "@mantine/hooks";
 import { type ReactNode, use, useCallback, useEffect, useRef, useState } from "react";
 import { create } from "zustand";
-import { TextBox } from "../forms/TextBox";
+import { TextBox, type TextProps } from "../forms/TextBox";
 import { useAssistance } from "./asking";
 import type { Caret, Editor as EditorType } from "./Editor";
 import classes from "./expressions.module.css";
 import { Outcome } from "./Outcome";
 import { FieldContext, isDynamicText, type Site, SiteContext } from "./site";
 
-interface Props {
-  label: string;
-  text: string;
-  onChange: (text: string) => void;
-  placeholder?: string;
-  invalid?: boolean;
+interface Props extends TextProps {
   /** Outside a form, which knows its own. */
   site?: Site;
   /** Numbered lines, and the editor from the start. */

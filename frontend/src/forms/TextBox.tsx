@@ -1,7 +1,7 @@
 import { Input } from "@mantine/core";
 import classes from "./forms.module.css";
 
-interface Props {
+export interface TextProps {
   label: string;
   text: string;
   onChange: (text: string) => void;
@@ -10,7 +10,7 @@ interface Props {
 }
 
 /** It grows with its text by CSS, since measuring each box of a long form is slow. */
-export function TextBox({ label, text, onChange, placeholder, invalid }: Props) {
+export function TextBox({ label, text, onChange, placeholder, invalid }: TextProps) {
   return (
     <Input
       multiline

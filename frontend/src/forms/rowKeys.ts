@@ -1,4 +1,4 @@
-export interface KeyedRows {
+interface KeyedRows {
   /** What tells each row from the others: its name, or else its content. */
   marks: string[];
   keys: number[];

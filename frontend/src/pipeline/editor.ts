@@ -3,12 +3,11 @@ import { createContext, use } from "react";
 import { api, body } from "../api/client";
 import type { ActivityType } from "../api/types";
 import { freeSpot, type Positions, roomIn, rounded } from "../canvas/positions";
-import { COMMANDS } from "../commands/table";
 import { at, type Json, type JsonObject, listAt, objectAt, type Path, setAt } from "../json/json";
 import { sameName, unusedName } from "../json/names";
 import { offerExtraction } from "../refactoring/offering";
 import { counted } from "../ui/figures";
-import { notify, notifyFailure } from "../ui/notify";
+import { notify } from "../ui/notify";
 import { editorOf } from "../workspace/editing";
 import { rename } from "../workspace/history";
 import { edit } from "../workspace/saving";
@@ -97,9 +96,18 @@ export function createEditor({ name, graph, branch, positions, selected }: Pipel
     },
 
     moveInto(into: Branch, activities: Activity[]) {
-      const refusal = refusalOfAll(into, activities);
-      if (refusal)
-        return notifyFailure(`That cannot go there. Use "${COMMANDS.extract.label}" first.`, refusal);
+      const reason = refusalOfAll(into, activities);
+      if (reason) {
+        const definitions = activities.map((each) => each.definition as JsonObject);
+        return offerExtraction({
+          pipeline: name,
+          into,
+          activities: definitions,
+          areMoved: true,
+          positions: new Map(),
+          reason,
+        });
+      }
       const moved = branch.activities.filter((each) => activities.includes(each));
       const cut = linksIn(branch).filter(
         ({ source, target }) => moved.includes(source) !== moved.includes(target),

@@ -25,7 +25,12 @@ export function ExtractForm({ subject, misfit }: Props) {
       missing={!name.trim() && "Name the new pipeline."}
       send={(body) => api.POST("/api/refactor/extract/", { body })}
     >
-      {misfit && <Text size="sm">{misfit.reason}</Text>}
+      {misfit && (
+        <Text size="sm">
+          {misfit.reason}
+          {!misfit.properties && " Edges to what stays behind are removed."}
+        </Text>
+      )}
       <TextInput
         data-autofocus
         label="Name of the new pipeline"

@@ -7,7 +7,7 @@ import { ExtractForm } from "./ExtractForm";
 import { subjectOf } from "./subject";
 
 /** Activities that were dropped or pasted where ADF does not allow them, and so have not been put there. */
-export interface Misfit {
+interface Misfit {
   pipeline: string;
   into: Branch;
   activities: JsonObject[];

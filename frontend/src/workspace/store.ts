@@ -16,7 +16,7 @@ export interface Edit extends ResourceId {
 }
 
 /** What one undo takes back, while it waits to be saved. */
-export interface UnsavedStep {
+interface UnsavedStep {
   edits: Edit[];
   url: string;
   /** Further edits of the same gesture, such as typing in one field, join the step. */

@@ -17,7 +17,7 @@ from runtime.authoring.validation import problems_for
 from runtime.documents import names
 from runtime.documents.changes import Change, placing
 from runtime.documents.folder import Folder, usual_file
-from runtime.documents.lenient import at, list_at, object_at, replaced
+from runtime.documents.lenient import at, list_at, object_at, replaced, text_at
 from runtime.documents.pipelines import Node, top_level, walk
 from runtime.documents.resources import LAYOUT, Resource
 from runtime.documents.snapshot import MissingResourceError
@@ -36,7 +36,7 @@ class Selection:
     new: JsonObject = field(default_factory=dict)
     """Activities that are not in the file yet, with what they need declared, as in a pipeline's `properties`."""
     into: JsonPath = ()
-    """The path of the list that those are meant for."""
+    """The path of the list that those are meant for. Without `new`, the selected activities move there."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Draft:
         self.folder = selection.folder
         self.snapshot = self.folder.snapshot_for(selection.pipeline)
         self._stored = self.snapshot.require("pipeline", selection.pipeline)
-        self._before = _pipeline(self._stored.file, _with_new(self._stored.document, selection))
+        self._before = _pipeline(self._stored.file, _as_dropped(self._stored, selection))
         self.pipeline = _pipeline(self._stored.file, deepcopy(self._before.document))
         self.nodes = list(walk(top_level(self.pipeline)))
         self.by_name = {node.name.lower(): node for node in self.nodes}
@@ -69,6 +69,8 @@ class Draft:
         self._taken = set(self.by_name)
         self._layout = self.folder.get(LAYOUT, self.pipeline.name)
         stored = object_at(self._layout.document, "positions") if self._layout else {}
+        if selection.into:  # Where they stood is no place on this canvas.
+            stored = {name: spot for name, spot in stored.items() if name not in selection.activities}
         self.positions = stored | selection.positions
         self.canvas = Canvas(self.siblings, self.positions)
 
@@ -171,14 +173,16 @@ def _pipeline(file: str, document: JsonObject) -> Resource:
     return Resource("pipeline", file, b"", document)
 
 
-def _with_new(document: Json, selection: Selection) -> Json:
-    if not selection.new:
+def _as_dropped(stored: Resource, selection: Selection) -> Json:
+    document, path = stored.document, selection.into
+    if not (selection.new or path):
         return document
-    path = selection.into
     if not (
         path and str(path[-1]).lower().endswith("activities") and isinstance(at(document, *path[:-1]), dict)
     ):
         raise RefusalError("The place for the new activities is no longer in the pipeline. Add them again.")
+    if not selection.new:
+        return _with_moved(_pipeline(stored.file, deepcopy(document)), selection)
     document = replaced(document, path, [*list_at(document, *path), *list_at(selection.new, "activities")])
     for key in ("parameters", "variables"):
         if needed := object_at(selection.new, key):
@@ -186,3 +190,20 @@ def _with_new(document: Json, selection: Selection) -> Json:
                 document, ("properties", key), object_at(document, "properties", key) | needed
             )
     return document
+
+
+def _with_moved(pipeline: Resource, selection: Selection) -> Json:
+    """Changes the pipeline in place. No edge can cross a container's wall, so those that would are removed."""
+    chosen = {name.lower() for name in selection.activities}
+    nodes = list(walk(top_level(pipeline)))
+    moved = [node for node in nodes if node.name.lower() in chosen]
+    sources = {node.path[:-1]: list_at(pipeline.document, *node.path[:-1]) for node in moved}
+    for node in nodes:
+        if node.path[:-1] in sources:
+            edges = list_at(node.definition, "dependsOn")
+            edges[:] = [e for e in edges if (text_at(e, "activity").lower() in chosen) == (node in moved)]
+    holder, key = object_at(pipeline.document, *selection.into[:-1]), str(selection.into[-1])
+    for entries in sources.values():
+        entries[:] = [each for each in entries if not any(each is node.definition for node in moved)]
+    holder[key] = [*list_at(holder, key), *(node.definition for node in moved)]
+    return pipeline.document

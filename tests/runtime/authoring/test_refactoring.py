@@ -208,6 +208,20 @@ def test_what_may_not_be_nested_goes_straight_to_a_child(tmp_path):
     assert shop.run()["variables"]["seen"] == [0, 1, 0, 1, 2]
 
 
+def test_a_loop_that_is_moved_into_a_loop_goes_to_a_child_without_its_edges(tmp_path):
+    inner = for_each("Inner", "@range(0, 2)", [append("Keep", "rows", "@item()")], ["A"], isSequential=True)
+    outer = for_each("Outer", "@range(0, 2)", [], isSequential=True)
+    shop = Shop(tmp_path, [wait("A"), inner, wait("B", after=["A", "Inner"]), outer])
+    into = ("properties", "activities", 3, "typeProperties", "activities")
+    shop.accept(extract(shop.select("Inner", into=into), "Child"))
+    top = shop.activities()
+    assert list(top) == ["A", "B", "Outer"]
+    assert top["B"] == wait("B", after=["A"])
+    run = shop.run()
+    assert run["status"] == "Succeeded"
+    assert run["variables"]["rows"] == [0, 1, 0, 1]
+
+
 def test_a_false_condition_skips_what_follows_and_leaves_the_run_green(tmp_path):
     shop = Shop(
         tmp_path, [*chain("A", "B", "C"), wait("Else", after={"B": "Skipped"})], parameters={"go": "Bool"}
