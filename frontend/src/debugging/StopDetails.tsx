@@ -21,7 +21,8 @@ export function StopDetails({ stop }: { stop: Stop }) {
         <Section title="Error">
           <Fault>{attempt.error?.message ?? note}</Fault>
           <Hint>
-            This run keeps the pipeline as it began. After an edit, let it end and rerun from failure.
+            This run keeps the files and pins that it began with. After an edit, let it end and rerun from
+            failure.
           </Hint>
         </Section>
       )}

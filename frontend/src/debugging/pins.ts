@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { api, body } from "../api/client";
 import { FROM_FILES, queryClient } from "../api/queries";
 import type { components } from "../api/schema";
-import { attempt } from "../ui/notify";
+import { attempt, notify } from "../ui/notify";
+import { liveRunIds } from "./shownRuns";
 import type { Pin } from "./types";
 
 // A pin follows its activity, so an edit may change the answer.
@@ -16,6 +17,8 @@ export const usePins = (reachedFrom?: string) =>
   useQuery({
     queryKey: [...PINS, reachedFrom],
     queryFn: () => body(api.GET("/api/pins/", { params: { query: { reachedFrom } } })),
+    // A new empty list would draw every node again.
+    select: (pins) => (pins.length ? pins : NO_PINS),
   }).data ?? NO_PINS;
 
 export const pinAmong = (pins: Pin[], pipeline: string, activity: string) =>
@@ -29,6 +32,9 @@ export const wholePin = async ({ pipeline, activity }: PinKey) =>
 async function changing<T>(request: Promise<{ data?: T }>) {
   const result = await body(request);
   await queryClient.invalidateQueries({ queryKey: PINS });
+  if (liveRunIds().size) {
+    notify("This applies from the next run", "The run under way keeps the pins that it began with.");
+  }
   return result;
 }
 
