@@ -15,7 +15,6 @@ from runtime.access.state import State
 
 FACTORY = Path(os.environ.get("PIPEYARD_FACTORY") or ".").expanduser().resolve()
 ENVIRONMENT = os.environ.get("PIPEYARD_ENV") or None
-DRAIN_SECONDS = float(os.environ.get("PIPEYARD_DRAIN_SECONDS") or 20)
 ALLOW_PATHS = tuple(listed("PIPEYARD_ALLOW_PATH", os.pathsep))
 STATE = State(FACTORY)
 SIGN_IN_TOKEN = STATE.secret("token")

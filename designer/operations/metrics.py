@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate, product
+from typing import get_args
 
 from django.db.models import Count, Min
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
@@ -11,15 +12,14 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
 from designer.operations.models import Alert, FiringTally, RunTally
-from designer.operations.tallies import BUCKETS
+from designer.operations.tallies import BUCKETS, FiringOutcome
 from designer.runs.models import Run
+from runtime.triggers.declarations import trigger_types
 
 # A series is there from the start, or Prometheus would miss its first increase.
 _MODES = ("debug", "published")
 _ENDED = ("Succeeded", "Failed", "Cancelled")
 _UNFINISHED = ("Queued", "InProgress", "Canceling")
-_TRIGGERS = ("ScheduleTrigger", "TumblingWindowTrigger", "BlobEventsTrigger", "CustomEventsTrigger")
-_FIRINGS = ("fired", "failed", "missed")
 
 
 class Metrics(Collector):
@@ -62,6 +62,6 @@ def _unfinished_runs() -> Iterator[Metric]:
 def _firings() -> Metric:
     firings = CounterMetricFamily("pipeyard_trigger_firings", "Trigger firings.", labels=["type", "outcome"])
     counts = {(tally.type, tally.outcome): tally.count for tally in FiringTally.objects.all()}
-    for key in product(_TRIGGERS, _FIRINGS):
+    for key in product((each.__name__ for each in trigger_types().values()), get_args(FiringOutcome)):
         firings.add_metric(key, counts.get(key, 0))
     return firings

@@ -3,9 +3,8 @@
 import logging
 import time
 
-from django.db import transaction
-
 from designer.operations import alerts, tallies
+from designer.runs import database
 from designer.runs.models import Run
 
 _BATCH = 200
@@ -17,7 +16,7 @@ logger = logging.getLogger(__name__)
 def report_ended_runs() -> float | None:
     if not _UNREPORTED.exists():  # An idle server takes no lock.
         return None
-    with transaction.atomic():
+    with database.writing():
         wanted = _UNREPORTED.only("pipeline_name", "mode", "status", "start", "end", "parent_id")
         runs = list(wanted.select_for_update(skip_locked=True)[:_BATCH])
         Run.objects.filter(id__in=[run.id for run in runs]).update(reported=time.time_ns())

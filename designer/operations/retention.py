@@ -9,13 +9,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from django.conf import settings
-from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from designer.runs import database
 from designer.runs.models import Attempt, Blob, Run
+from designer.triggers.history import forget_before
 
 _RUNS_AT_ONCE, _ATTEMPTS_AT_ONCE, _BLOBS_AT_ONCE = 200, 2000, 20
-# A writer that waits for SQLite's lock looks again after 100 ms at most.
+# Another process that waits for SQLite's lock looks again after 100 ms at most.
 _SECONDS_BETWEEN_STEPS = 0.1
 _SECOND = 10**9
 _CLOCK_SLACK = 600 * _SECOND
@@ -42,11 +43,13 @@ def steps(cutoff: int) -> Iterator[None]:
     while run_ids := list(_EXPIRED.values_list("id", flat=True)[:_RUNS_AT_ONCE]):
         yield from _delete(run_ids)
     yield from _delete_unused_blobs()
+    while forget_before(cutoff):
+        yield
     if expired:
         logger.info("Deleted %d old runs.", expired)
 
 
-@transaction.atomic
+@database.writing()
 def _expire(run_ids: list[str], cutoff: int) -> int:
     """Runs that are linked as parent and child, or as reruns, go together or not at all."""
     related = _related(run_ids)
@@ -78,7 +81,7 @@ def _delete(run_ids: list[str]) -> Iterator[None]:
     attempts = Attempt.objects.filter(run_id__in=run_ids).order_by("run_id", "number")
     while beyond := attempts.values_list("run_id", "number")[_ATTEMPTS_AT_ONCE:].first():
         run_id, number = beyond
-        with transaction.atomic():
+        with database.writing():
             Attempt.objects.filter(run_id__in=[each for each in run_ids if each < run_id]).delete()
             Attempt.objects.filter(run_id=run_id, number__lt=number).delete()
         yield
@@ -93,7 +96,7 @@ def _delete_unused_blobs() -> Iterator[None]:
     # A run that has been reported writes nothing more. Any other may have taken up one of these since.
     recent = Run.objects.filter(Q(reported=None) | Q(reported__gte=began - _CLOCK_SLACK)).values("id")
     for batch in _batches(unused, _BLOBS_AT_ONCE):
-        with transaction.atomic():
+        with database.writing():
             still_unused = set(batch) - _values_of(Attempt.objects.filter(run_id__in=recent))
             undrawn.filter(hash__in=still_unused).only("hash").delete()
         yield

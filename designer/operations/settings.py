@@ -1,4 +1,4 @@
-"""The part of Django's settings that concerns proxies, alerts, retention and logs."""
+"""The part of Django's settings that concerns proxies, alerts, draining, retention and logs."""
 
 import ipaddress
 import re
@@ -38,6 +38,12 @@ def _mailbox(text: str) -> str:
     return text
 
 
+def _seconds(text: str) -> float:
+    if not 0 <= float(text) <= 86400:
+        raise ValueError
+    return float(text)
+
+
 def _days(text: str) -> float:
     if not 0 < float(text) <= 36500:
         raise ValueError
@@ -66,6 +72,8 @@ EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_smtp.username or ""), unquote(_s
 EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp.scheme == "smtp", _smtp.scheme == "smtps"
 EMAIL_TIMEOUT = 10
 
+_drain = parsed("PIPEYARD_DRAIN_SECONDS", _seconds, "a number of seconds, from 0 to 86400")
+DRAIN_SECONDS = 20 if _drain is None else _drain
 KEEP_DAYS = parsed("PIPEYARD_KEEP_DAYS", _days, "a number of days, above 0 and at most 36500")
 
 LOG_FORMAT = one_of("PIPEYARD_LOG_FORMAT", "text", "json") or "text"

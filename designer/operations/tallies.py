@@ -3,11 +3,14 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import Literal
 
 from django.db.models import F, Model
 
 from designer.operations.models import FiringTally, RunTally
 from designer.runs.models import Run
+
+FiringOutcome = Literal["fired", "failed", "missed"]
 
 BUCKETS = (0.1, 1, 10, 60, 300, 900, 3600, 4 * 3600, 24 * 3600)
 """Seconds. Stored counts refer to them by position."""
@@ -22,7 +25,7 @@ def count_runs(ended: Iterable[Run]) -> None:
         _add(RunTally, key, count=len(each), seconds=sum(each))
 
 
-def count_firings(types_and_outcomes: Iterable[tuple[str, str]]) -> None:
+def count_firings(types_and_outcomes: Iterable[tuple[str, FiringOutcome]]) -> None:
     for key, count in Counter(types_and_outcomes).items():
         _add(FiringTally, key, count=count)
 

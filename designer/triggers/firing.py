@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from designer.cipher import Cipher
+from designer.operations import tallies
 from designer.publishing.versions import Version
 from designer.runs import queue
 from designer.triggers.models import TriggerRun
@@ -31,6 +32,7 @@ class Batch:
         self._new: list[TriggerRun] = []
         self._changed: dict[str, TriggerRun] = {}
         self._accepted: list[queue.Accepted] = []
+        self._outcomes: list[tuple[str, tallies.FiringOutcome]] = []
 
     def add(self, definition: Definition, occurrence: str, **fields: Any) -> TriggerRun:
         row = TriggerRun(
@@ -71,7 +73,9 @@ class Batch:
             runs = [self._accept(row, firing, target) for target in definition.targets]
         except (TriggerError, StartError, DocumentError) as error:
             self.mark(row, "Failed", str(error))
+            self._outcomes.append((row.type, "failed"))
             return
+        self._outcomes.append((row.type, "fired"))
         self._accepted += (run for _, run in runs)
         row.pipeline_runs += ([name, run.id] for name, run in runs)
         if row.window_start is None:
@@ -82,6 +86,8 @@ class Batch:
 
     def store(self) -> None:
         TriggerRun.objects.bulk_create(self._new)
+        self._outcomes += ((row.type, "missed") for row in self._new if row.status == "Missed")
+        tallies.count_firings(self._outcomes)
         for row in self._changed.values():
             row.save(force_update=True)
         if self._accepted:

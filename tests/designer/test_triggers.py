@@ -167,6 +167,9 @@ def test_firings_during_downtime_are_missed_and_can_be_run_by_hand(yard):
     yard.start(schedule("T", target("Load", a="@trigger().scheduledTime")))
     yard.tick("2024-01-01T03:03:40")
     assert [each["status"] for each in yard.firings()] == ["Missed", "Missed", "Succeeded"]
+    metrics = yard.api.get("/metrics").text
+    for outcome, count in ("missed", 2), ("fired", 1), ("failed", 0):
+        assert f'{{outcome="{outcome}",type="ScheduleTrigger"}} {count}.0' in metrics
     assert yard.steer(yard.firings()[0], "rerun").status_code == 201
     assert [each[0][11:16] for each in arguments()] == ["03:03", "03:01"]
     yard.tick("2034-01-01T00:00:01")

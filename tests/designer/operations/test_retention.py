@@ -5,6 +5,7 @@ import pytest
 from designer.operations import retention
 from designer.runs import history, listing
 from designer.runs.models import Attempt, Blob, Run
+from designer.triggers.models import TriggerRun
 from tests.stored_runs import stored_run
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -80,3 +81,12 @@ def test_a_value_stays_if_a_kept_run_has_it_or_takes_it_up_meanwhile(monkeypatch
     monkeypatch.setattr(retention, "_batches", take_up_first)
     list(retention.steps(CUTOFF))
     assert left(Blob) == {"drawing", "shared", "taken"}
+
+
+def test_old_trigger_runs_go_too():
+    for moment in 1, YOUNG:
+        TriggerRun.objects.create(
+            id=moment, occurrence=moment, fired=moment, updated=moment, status="Succeeded"
+        )
+    list(retention.steps(CUTOFF))
+    assert left(TriggerRun) == {str(YOUNG)}

@@ -19,6 +19,7 @@ from tests.servers import pipeyard
         ("ALERT_WEBHOOK", "ftp://yard.test/hush"),
         ("ALERT_EMAIL", "a@yard.test\nBcc: hush@yard.test"),
         ("TRUSTED_PROXIES", "127.0.0.1,*"),
+        ("DRAIN_SECONDS", "20s"),
         ("LOG_FORMAT", "xml"),
         ("LOG_LEVEL", "loud"),
     ],

@@ -17,14 +17,12 @@ HANG_UP = "hang up"
 class _Handler(BaseHTTPRequestHandler):
     def answer(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        request = (
-            SimpleNamespace(
-                method=self.command,
-                path=self.path,
-                port=self.client_address[1],
-                headers=self.headers,
-                body=body.decode(errors="surrogateescape"),
-            )
+        request = SimpleNamespace(
+            method=self.command,
+            path=self.path,
+            port=self.client_address[1],
+            headers=self.headers,
+            body=body.decode(errors="surrogateescape"),
         )
         self.server.requests.append(request)
         replies = self.server.replies
