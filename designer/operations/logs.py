@@ -59,7 +59,9 @@ class JsonLines(logging.Formatter):
 def _entry(record: logging.LogRecord) -> dict[str, object]:
     entry: dict[str, object] = {"message": record.getMessage()}
     entry |= {name: getattr(record, name) for name in _FIELDS if hasattr(record, name)}
-    if record.exc_info:
+    if record.name == "django.security.DisallowedHost":  # The cause is a setting, and no fault in the code.
+        entry["message"] = record.getMessage().replace("ALLOWED_HOSTS", "PIPEYARD_ALLOWED_HOSTS")
+    elif record.exc_info:
         entry["exception"] = logging.Formatter().formatException(record.exc_info)
     time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
     return {"time": time, "level": record.levelname.lower(), "logger": record.name} | {

@@ -87,6 +87,7 @@ def test_the_documented_nginx_serves_sign_in_writes_sockets_and_callbacks(tmp_pa
 
         assert start(public.replace("https", "http")).status_code == 403
         assert browser.get("/api/runs/", headers={"Host": "other.test"}).status_code == 400
+        assert "add 'other.test' to PIPEYARD_ALLOWED_HOSTS" in server.log
         run_id = start(public).json()["runId"]
         cookies = {"Cookie": "; ".join(f"{name}={value}" for name, value in browser.cookies.items())}
         address = f"wss://127.0.0.1:{port}/ws/runs/{run_id}/"
