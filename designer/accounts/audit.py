@@ -1,5 +1,6 @@
 """The audit trail: who did what to what. It never holds a request's body or query."""
 
+import getpass
 import logging
 import threading
 from typing import Any, Literal
@@ -96,6 +97,10 @@ def write(
 def is_news(*refusal: str) -> bool:
     """A client that keeps trying must not fill the disk."""
     return cache.add(f"refusal-{hash(refusal)}", True, _SECONDS_BETWEEN_LIKE_REFUSALS)
+
+
+def at_command_line() -> str:
+    return f"{getpass.getuser()} (command line)"
 
 
 def address_of(request: Any) -> str:

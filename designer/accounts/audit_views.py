@@ -1,5 +1,6 @@
 """Reading the audit trail."""
 
+from datetime import datetime
 from typing import cast
 
 from django.db.models import Q
@@ -14,14 +15,13 @@ from typing_extensions import TypedDict
 from designer.accounts import audit
 from designer.accounts.models import AuditEntry
 from designer.api.shapes import checked, one
-from runtime.expressions import format_timestamp
 
 PAGE_SIZE = 100
 
 
 class Audited(TypedDict):
     id: int
-    at: str
+    at: datetime
     who: str
     """Empty for someone who was not signed in."""
     apiToken: str
@@ -70,7 +70,7 @@ def entries(request: Request) -> Response:
 def _shown(row: AuditEntry) -> Audited:
     return {
         "id": row.id,
-        "at": format_timestamp(row.at),
+        "at": row.at,
         "who": row.who,
         "apiToken": row.token,
         "address": row.address,

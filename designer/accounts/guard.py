@@ -100,10 +100,10 @@ def _record(request: HttpRequest, match: ResolverMatch, rule: Rule | None, respo
         return
     action = (rule and rule.action) or f"{request.method} /{_route(match)}"
     if response.status_code in (401, 403):
-        subject = subject_of(request, match, response)
+        subject = subject_of(request, match, rule, response)
         if audit.is_news(audit.address_of(request), *((caller.name, action, subject) if caller else ())):
             audit.record(request, action, subject, "refused")
     elif rule and caller and (rule.action or not (request.method in SAFE_METHODS or rule.only_reads)):
         outcome: audit.Outcome = "done" if response.status_code < 400 else "failed"
         later = rule.is_hot and isinstance(request, ASGIRequest)
-        audit.record(request, action, subject_of(request, match, response), outcome, later=later)
+        audit.record(request, action, subject_of(request, match, rule, response), outcome, later=later)

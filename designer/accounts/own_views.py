@@ -19,7 +19,6 @@ from designer.accounts.callers import caller_of
 from designer.accounts.models import Token, User
 from designer.accounts.roles import Role
 from designer.api.shapes import body, checked, many, one
-from runtime.expressions import format_timestamp
 
 
 class Me(TypedDict):
@@ -52,9 +51,9 @@ class TokenSummary(TypedDict):
     owner: str
     role: Role
     """What it may do now: the lower of its own role and its owner's."""
-    created: str
-    expires: str | None
-    lastUsed: str | None
+    created: datetime
+    expires: datetime | None
+    lastUsed: datetime | None
 
 
 class IssuedToken(TokenSummary):
@@ -138,11 +137,7 @@ def _summary(token: Token) -> TokenSummary:
         "name": token.name,
         "owner": token.user.username,
         "role": api_tokens.role_of(token),
-        "created": format_timestamp(token.created),
-        "expires": _instant(token.expires),
-        "lastUsed": _instant(token.last_used),
+        "created": token.created,
+        "expires": token.expires,
+        "lastUsed": token.last_used,
     }
-
-
-def _instant(moment: datetime | None) -> str | None:
-    return format_timestamp(moment) if moment else None

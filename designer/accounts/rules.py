@@ -13,6 +13,8 @@ class Rule:
     role: Role | None
     action: str = ""
     """What the audit trail calls it. A write is recorded even without one, and a read only with one."""
+    named_by: tuple[str, ...] = ()
+    """The fields of its body or query that name what it touches."""
     only_reads: bool = False
     """A POST that changes nothing is not recorded."""
     is_hot: bool = False
@@ -82,17 +84,17 @@ RULES = {
     # Import and export. An export has the files as they are.
     "POST api/import/": Rule(AUTHOR, "Import"),
     "POST api/import/preview/": Rule(AUTHOR, only_reads=True),
-    "GET api/export/": Rule(AUTHOR, "Export"),
-    "GET api/export/arm/": Rule(AUTHOR, "Export"),
+    "GET api/export/": Rule(AUTHOR, "Export", named_by=("pipeline",)),
+    "GET api/export/arm/": Rule(AUTHOR, "Export", named_by=("pipeline",)),
     "GET api/export/arm/preview/": Rule(AUTHOR),
     # Data
-    "POST api/explore/test/": Rule(AUTHOR, "Test connection"),
-    "POST api/explore/browse/": Rule(AUTHOR, "Browse data"),
-    "POST api/explore/upload/": Rule(AUTHOR, "Upload data"),
-    "POST api/explore/preview/": Rule(AUTHOR, "Preview data"),
-    "POST api/explore/detect/": Rule(AUTHOR, "Detect format"),
-    "POST api/explore/schema/": Rule(AUTHOR, "Read schema"),
-    "POST api/explore/mapping/": Rule(AUTHOR, "Read schema"),
+    "POST api/explore/test/": Rule(AUTHOR, "Test connection", named_by=("kind", "name")),
+    "POST api/explore/browse/": Rule(AUTHOR, "Browse data", named_by=("name",)),
+    "POST api/explore/upload/": Rule(AUTHOR, "Upload data", named_by=("folder",)),
+    "POST api/explore/preview/": Rule(AUTHOR, "Preview data", named_by=("name",)),
+    "POST api/explore/detect/": Rule(AUTHOR, "Detect format", named_by=("name",)),
+    "POST api/explore/schema/": Rule(AUTHOR, "Read schema", named_by=("name",)),
+    "POST api/explore/mapping/": Rule(AUTHOR, "Read schema", named_by=("name",)),
     # Runs. The views ask for an author where the run is a debug run.
     "WS ws/runs/": Rule(VIEWER),
     "WS ws/runs/<str:run_id>/": Rule(VIEWER),
@@ -108,21 +110,23 @@ RULES = {
     "POST api/runs/<str:id>/rerun/": Rule(OPERATOR, "Rerun"),
     # Debugging and tests
     "POST api/debug-runs/": Rule(AUTHOR, "Start run", is_hot=True),
-    "POST api/runs/<str:id>/alone/": Rule(AUTHOR, "Run one activity"),
+    "POST api/runs/<str:id>/alone/": Rule(AUTHOR, "Run one activity", named_by=("activity",)),
     "GET api/runs/<str:id>/debugger/": Rule(AUTHOR),
     "PUT api/runs/<str:id>/debugger/": Rule(AUTHOR, "Set breakpoints"),
     "POST api/runs/<str:id>/debugger/": Rule(AUTHOR, "Steer debug run"),
     "POST api/runs/<str:id>/debugger/watch/": Rule(AUTHOR, only_reads=True),
-    "POST api/runs/<str:id>/debugger/variable/": Rule(AUTHOR, "Set variable"),
+    "POST api/runs/<str:id>/debugger/variable/": Rule(AUTHOR, "Set variable", named_by=("name",)),
     "GET api/pins/": Rule(AUTHOR),
-    "PUT api/pins/": Rule(AUTHOR, "Pin output"),
-    "POST api/pins/": Rule(AUTHOR, "Pin output"),
-    "DELETE api/pins/": Rule(AUTHOR, "Unpin output"),
+    "PUT api/pins/": Rule(AUTHOR, "Pin output", named_by=("pipeline", "activity", "runId")),
+    "POST api/pins/": Rule(AUTHOR, "Pin output", named_by=("pipeline", "activity", "runId")),
+    "DELETE api/pins/": Rule(AUTHOR, "Unpin output", named_by=("pipeline", "activity")),
     "GET api/tests/": Rule(AUTHOR),
     "POST api/tests/": Rule(AUTHOR, "Save test"),
     "POST api/tests/run/": Rule(AUTHOR, "Run tests"),
     # Publishing
     "GET api/publish/": Rule(VIEWER),
+    "GET api/publish/changes/": Rule(VIEWER),
+    "GET api/publish/pipelines/<str:name>/": Rule(VIEWER),
     "GET api/publish/versions/": Rule(VIEWER),
     "GET api/publish/versions/<int:number>/": Rule(VIEWER),
     "POST api/publish/": Rule(AUTHOR, "Publish"),

@@ -13,15 +13,8 @@ from designer.accounts import audit, users
 from designer.accounts.callers import caller_of
 from designer.accounts.models import User
 from designer.accounts.roles import Role
+from designer.accounts.users import UserSummary
 from designer.api.shapes import body, checked, many, one
-from runtime.expressions import format_timestamp
-
-
-class UserSummary(TypedDict):
-    name: str
-    role: Role
-    isActive: bool
-    lastSignIn: str | None
 
 
 @with_config(extra="forbid")
@@ -41,14 +34,14 @@ class UserChange(TypedDict):
 class Users(APIView):
     @extend_schema(operation_id="users_list", responses={200: many(UserSummary)})
     def get(self, request: Request) -> Response:
-        return Response(sorted(map(_summary, User.objects.all()), key=lambda each: each["name"].lower()))
+        return Response(users.everyone())
 
     @extend_schema(request=body(NewUser), responses={201: one(UserSummary)})
     def post(self, request: Request) -> Response:
         sent = checked(NewUser, request.data)
         user = users.add(sent["name"], sent["role"], sent["password"])
         audit.about(request, f"{user.username}: {user.role}")
-        return Response(_summary(user), 201)
+        return Response(users.summary(user), 201)
 
 
 class OneUser(APIView):
@@ -57,15 +50,12 @@ class OneUser(APIView):
         """It holds at once, for the user's sessions, tokens and sockets."""
         sent, user = checked(UserChange, request.data), users.named(name)
         role, is_active, password = sent.get("role"), sent.get("isActive"), sent.get("password")
-        changes = [
-            role,
-            {True: "enabled", False: "disabled", None: None}[is_active],
-            password and "new password",
-        ]
-        audit.about(request, f"{user.username}: {', '.join(filter(None, changes))}")
+        audit.about(
+            request, f"{user.username}: {users.describe_change(role, is_active, password is not None)}"
+        )
         _refuse_own(request, user)
         users.change(user, role=role, is_active=is_active, password=password)
-        return Response(_summary(user))
+        return Response(users.summary(user))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, name: str) -> Response:
@@ -80,12 +70,3 @@ def _refuse_own(request: Request, user: User) -> None:
     """So the last administrator cannot lock everyone out."""
     if caller_of(request).user == user:
         raise users.UserError("It takes another administrator to change or delete your own user.")
-
-
-def _summary(user: User) -> UserSummary:
-    return {
-        "name": user.username,
-        "role": Role(user.role),
-        "isActive": user.is_active,
-        "lastSignIn": format_timestamp(user.last_login) if user.last_login else None,
-    }

@@ -1,8 +1,12 @@
 """Adding and changing users, for the API and the command line alike."""
 
+from datetime import datetime
+
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.db.models.functions import Lower
+from typing_extensions import TypedDict
 
 from designer.accounts import throttling
 from designer.accounts.models import User
@@ -15,6 +19,26 @@ class UserError(Exception):
 
 class NoSuchUserError(UserError):
     pass
+
+
+class UserSummary(TypedDict):
+    name: str
+    role: Role
+    isActive: bool
+    lastSignIn: datetime | None
+
+
+def summary(user: User) -> UserSummary:
+    return {
+        "name": user.username,
+        "role": Role(user.role),
+        "isActive": user.is_active,
+        "lastSignIn": user.last_login,
+    }
+
+
+def everyone() -> list[UserSummary]:
+    return [summary(user) for user in User.objects.order_by(Lower("username"))]
 
 
 def named(name: str) -> User:
@@ -54,6 +78,11 @@ def change(
         throttling.forgive(user.username)
     User.objects.filter(id=user.id).update(**{key: each for key, each in fields.items() if each is not None})
     user.refresh_from_db()
+
+
+def describe_change(role: Role | None, is_active: bool | None, has_password: bool = False) -> str:
+    state = None if is_active is None else "enabled" if is_active else "disabled"
+    return ", ".join(filter(None, [role, state, "new password" if has_password else None]))
 
 
 def _set_password(user: User, password: str) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from designer.cli import output
+from designer.cli import output, people
 from designer.cli.output import FAILED, refusing
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ secret = typer.Typer(help="Keep the values of a factory's Key Vault references."
 environments = typer.Typer(help="Say what linked services mean on this machine.", no_args_is_help=True)
 app.add_typer(secret, name="secret")
 app.add_typer(environments, name="env")
+app.add_typer(people.app, name="user")
 
 FactoryFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A factory's folder.")]
 Factory = Annotated[

@@ -6,12 +6,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from designer.accounts import audit
 from designer.editing import applying
 from designer.editing.studio import require
 from designer.factory import current_factory
 from runtime.documents.changes import Change
 from runtime.documents.lenient import object_at
-from runtime.documents.resources import Resource
+from runtime.documents.resources import Resource, label
 
 _DOCUMENT = {"type": "object", "additionalProperties": True, "description": "The resource as ADF stores it."}
 _IF_MATCH = OpenApiParameter(
@@ -38,6 +39,7 @@ class DocumentView(APIView):
         responses={200: _DOCUMENT, 201: _DOCUMENT},
     )
     def put(self, request: Request, name: str) -> Response:
+        audit.about(request, f"{label(self.kind)} {name}")
         document = object_at(request.data)
         if not isinstance(document.get("properties"), dict):
             raise ParseError('The body must be an ADF document, with its "properties".')

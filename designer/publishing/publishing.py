@@ -94,7 +94,8 @@ def refuse(errors: list[Problem], headline: str) -> None:
 
 
 def differences(version: Version | None, folder: FrozenFolder) -> list[Difference]:
-    before, after = dict(_named(version.folder)) if version else {}, dict(_named(folder))
+    earlier = version.folder if version else FrozenFolder(folder.root, {})
+    before, after = dict(_named(_unlike(earlier, folder))), dict(_named(_unlike(folder, earlier)))
     return [
         {
             "kind": kind,
@@ -104,6 +105,12 @@ def differences(version: Version | None, folder: FrozenFolder) -> list[Differenc
         for kind, name in sorted(before.keys() | after.keys())
         if (old := before.get((kind, name))) != (new := after.get((kind, name)))
     ]
+
+
+def _unlike(folder: FrozenFolder, other: FrozenFolder) -> FrozenFolder:
+    """Only these need to be parsed."""
+    contents = {file: each for file, each in folder.contents.items() if other.contents.get(file) != each}
+    return FrozenFolder(folder.root, contents)
 
 
 def _named(folder: FrozenFolder) -> Iterator[tuple[tuple[str, str], bytes]]:

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 from typing_extensions import TypedDict
 
+from designer.accounts import audit
 from designer.api.shapes import body, checked, many, one
 from designer.publishing import publishing, versions
 from designer.publishing.models import Publication
@@ -42,9 +43,9 @@ class Publish(APIView):
     def post(self, request: Request) -> Response:
         """Validate the folder and make it what triggers run. 400, with `problems`, if it has errors."""
         sent = checked(NewPublication, request.data or {})
-        return Response(
-            publishing.publish(by=str(request.user), note=sent.get("note", ""), digest=sent.get("digest"))
-        )
+        done = publishing.publish(by=str(request.user), note=sent.get("note", ""), digest=sent.get("digest"))
+        audit.about(request, f"version {done['version']}")
+        return Response(done)
 
 
 @extend_schema(operation_id="publish_versions_list", responses={200: many(VersionSummary)})
@@ -80,4 +81,5 @@ def changes(request: Request, number: int) -> Response:
 @api_view(["POST"])
 def roll_back(request: Request, number: int) -> Response:
     """Publish an earlier version again."""
+    audit.about(request, f"to version {number}")
     return Response(publishing.roll_back(number, by=str(request.user)))

@@ -27,6 +27,8 @@ class ResourceHistory(TypedDict):
     revisions: list[RevisionSummary]
     head: Commit | None
     whyNoHead: str | None
+    published: int | None
+    """The version in force, if that has the resource."""
 
 
 class DeletedResource(ResourceName):

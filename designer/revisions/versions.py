@@ -65,6 +65,11 @@ def restoring(version: Version, name: str, etag: str | None) -> list[Change]:
     return changes
 
 
+def published_in(kind: str, name: str) -> int | None:
+    version = published.latest()
+    return version.number if version and version.folder.get(kind, name) else None
+
+
 def _published(kind: str, name: str) -> Version:
     """Positions are not published, so it has the present ones."""
     version, current = published.latest(), on_disk(kind, name)

@@ -66,6 +66,7 @@ def history(request: Request, kind: str, name: str) -> Response:
         ],
         "head": None,
         "whyNoHead": None,
+        "published": versions.published_in(kind, name),
     }
     try:
         head = Head.of(current_factory().folder.root)

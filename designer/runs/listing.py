@@ -55,6 +55,7 @@ class RunFilter(BaseModel, frozen=True):
 class ListedRun(TypedDict):
     runId: str
     pipelineName: str
+    mode: str
     status: RunStatus
     paused: bool
     decidedBy: int | None
@@ -196,6 +197,7 @@ def _listed(run: Run) -> ListedRun:
     return {
         "runId": run["runId"],
         "pipelineName": run["pipelineName"],
+        "mode": run["mode"],
         "status": run["status"],
         "paused": run["paused"],
         "decidedBy": run["decidedBy"],

@@ -45,6 +45,7 @@ class Concealer:
     store: SecretStore
     refer: Callable[[str], JsonObject]
     """Gives the reference to a stored secret."""
+    may_replace: bool = True
 
     def field(self, owner: str, path: list[str], text: str, current: Json = None) -> Json:
         """What a credential's field may hold for the text. A secret that it names already gets the new value."""
@@ -58,7 +59,8 @@ class Concealer:
             return {"value": text, "type": "Expression"}
         if not text or (is_composite and "=" in text and not holds_credential(text)):
             return text or None
-        if (name := text_at(current, "secretName")) and not is_dynamic(name):
+        name = text_at(current, "secretName")
+        if name and not is_dynamic(name) and (self.may_replace or name.lower() not in map(str.lower, self.store.names())):
             self.store.set(name, text)
             return current
         # A name in use may be another resource's, as after a rename.

@@ -1,9 +1,11 @@
 import json
 
 import pytest
+from django.contrib.sessions.backends.db import SessionStore
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.utils.crypto import salted_hmac
 
 from designer.runs import history
 
@@ -41,3 +43,16 @@ def test_runs_of_the_first_schema_open_whole():
     run, [attempt] = history.records(PARENT)
     assert (run.group_id, run.parameters, run.status) == (PARENT, {"a": "1"}, "Failed")
     assert (attempt.name, attempt.output, attempt.child_run_id) == ("Call", b"[1]", CHILD)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_session_from_before_there_were_users_is_still_an_administrators(factory, client, settings):
+    MigrationExecutor(connection).migrate([("designer", "0001_initial")])
+    session = SessionStore()
+    session["token"] = salted_hmac("designer.accounts.tokens", "test-token", algorithm="sha256").hexdigest()
+    session.create()
+
+    call_command("migrate", verbosity=0)
+
+    client.cookies[settings.SESSION_COOKIE_NAME] = session.session_key
+    assert client.get("/api/me/", headers={"Host": "localhost"}).json()["role"] == "administrator"

@@ -27,7 +27,7 @@ export async function renewCsrfToken() {
 async function send(request: Request) {
   request.headers.set("X-CSRFToken", csrfToken ?? tokenIn(document) ?? "");
   const response = await fetch(request.clone());
-  if (response.status !== 403) return response;
+  if (response.status !== 403 || !(await response.clone().text()).includes("CSRF")) return response;
   request.headers.set("X-CSRFToken", await renewCsrfToken());
   return fetch(request);
 }

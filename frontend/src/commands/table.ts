@@ -63,6 +63,7 @@ export const COMMANDS = {
   }),
   ...group("Pipeline", {
     debug: { label: "Debug", keys: ["mod+Enter"], whileTyping: true },
+    triggerNow: { label: "Trigger now…" },
     validate: { label: "Validate", keys: ["V"] },
     json: { label: "Show or hide the JSON", keys: ["alt+J"], whileTyping: true },
     properties: { label: "Show or hide the properties", keys: ["P"] },
@@ -107,6 +108,7 @@ export const COMMANDS = {
     newDataset: { label: "New dataset…" },
     newLinkedService: { label: "New linked service…" },
     newTrigger: { label: "New trigger…" },
+    publish: { label: "Publish…" },
     import: { label: "Import…" },
     export: { label: "Export…" },
     globalParameters: { label: "Global parameters" },
@@ -126,6 +128,7 @@ export const COMMANDS = {
     monitor: { label: "Monitor" },
     triggers: { label: "Triggers" },
     triggerRuns: { label: "Trigger runs" },
+    manage: { label: "Manage" },
     theme: { label: "Switch between light and dark" },
     keys: { label: "Keyboard shortcuts", keys: ["shift+?", "?"] },
   }),

@@ -17,6 +17,7 @@ import { emptyAt, inferredFields } from "../forms/inferring";
 import { useSteady } from "../forms/steady";
 import type { Subject } from "../forms/widget";
 import { at, textAt } from "../json/json";
+import { may } from "../people/me";
 import { PanelTabs } from "../pipeline/PanelTabs";
 import { problemsOf } from "../problems/ProblemList";
 import { useProblems } from "../problems/useProblems";
@@ -90,7 +91,7 @@ export function ConnectionPage({ file }: { file: OpenFile }) {
           .map((field) => (
             <Fragment key={field.path.join()}>
               <Field subject={subject} field={field} problems={problemsIn(field)} />
-              {isLink(field) && service && type.family !== "web" && (
+              {isLink(field) && may("author") && service && type.family !== "web" && (
                 <FormRow id="explore" label="">
                   <Group gap="xs">
                     <BrowseButton dataset={file} noun={type.family === "files" ? "files" : "tables"} />
@@ -126,7 +127,12 @@ export function ConnectionPage({ file }: { file: OpenFile }) {
     </>
   );
   return (
-    <ResourceFrame file={file} label={type.label} actions={actions} below={<Findings {...findings} />}>
+    <ResourceFrame
+      file={file}
+      label={type.label}
+      actions={may("author") && actions}
+      below={<Findings {...findings} />}
+    >
       <PanelTabs label={`Settings of ${file.name}`} value={tab} onChange={choose} tabs={tabs}>
         <SiteContext value={site}>{content()}</SiteContext>
       </PanelTabs>

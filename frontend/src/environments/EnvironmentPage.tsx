@@ -5,6 +5,7 @@ import { Failure } from "../exploring/Failure";
 import classes from "../forms/forms.module.css";
 import { Pairs } from "../forms/Pairs";
 import { at } from "../json/json";
+import { may } from "../people/me";
 import { PanelTabs } from "../pipeline/PanelTabs";
 import { adjustPlace, usePlace } from "../pipeline/place";
 import { useProblems } from "../problems/useProblems";
@@ -60,8 +61,8 @@ export function EnvironmentPage({ file }: { file: OpenFile }) {
         <Badge variant="light" color={isActive ? "green" : "gray"} tt="none" mr="auto">
           {isActive ? "environment in use" : "environment"}
         </Badge>
-        {!isActive && <Button onClick={() => chooseEnvironment(file.name)}>Use it</Button>}
-        <IconButton label="Delete" icon={IconTrash} onClick={() => askToDelete(file)} />
+        {!isActive && may("author") && <Button onClick={() => chooseEnvironment(file.name)}>Use it</Button>}
+        {may("author") && <IconButton label="Delete" icon={IconTrash} onClick={() => askToDelete(file)} />}
       </div>
       {isActive && error && (
         <Box p="xs">

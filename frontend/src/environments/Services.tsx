@@ -7,6 +7,7 @@ import forms from "../forms/forms.module.css";
 import { conceal } from "../forms/SecretWidget";
 import type { Value } from "../forms/values";
 import { at, isObject, objectAt, setAt } from "../json/json";
+import { may } from "../people/me";
 import { ResourceLink } from "../resources/ResourceLink";
 import { useCommit } from "../ui/useCommit";
 import { editorOf } from "../workspace/editing";
@@ -23,6 +24,7 @@ export function Services({ file }: { file: OpenFile }) {
   const { data: usual } = useQuery({
     queryKey: [FROM_FILES, "stand-ins"],
     queryFn: () => body(api.GET("/api/stand-ins/")),
+    enabled: may("author"),
   });
   const pathOf = (service: string) => [SECTION, standInKey(file.draft, service)];
   const missing = Object.entries(usual?.standIns ?? {}).filter(([name]) => !at(file.draft, pathOf(name)));

@@ -2,6 +2,7 @@ import { useInViewport } from "@mantine/hooks";
 import { type ReactNode, use, useCallback, useEffect, useRef, useState } from "react";
 import { create } from "zustand";
 import { TextBox, type TextProps } from "../forms/TextBox";
+import { LockContext } from "../people/Lockable";
 import { useAssistance } from "./asking";
 import type { Caret, Editor as EditorType } from "./Editor";
 import classes from "./expressions.module.css";
@@ -26,13 +27,14 @@ const load = () => import("./Editor").then(({ Editor }) => useLoaded.setState({ 
 export function ExpressionInput({ children, site: given, isSecret, ...props }: Props) {
   const around = use(SiteContext);
   const field = use(FieldContext);
-  const site = given ?? (around && { ...around, field, secure: isSecret });
+  const isLocked = use(LockContext);
+  const site = isLocked ? undefined : (given ?? (around && { ...around, field, secure: isSecret }));
   const { Editor } = useLoaded();
   const caret = useRef<Caret>(undefined);
   const { ref, inViewport } = useInViewport();
   const [wantsEditor, setWantsEditor] = useState(false);
   // A form may have a hundred fields, of which a few are in sight.
-  if (!wantsEditor && inViewport && (props.isCode || isDynamicText(props.text))) setWantsEditor(true);
+  if (site && !wantsEditor && inViewport && (props.isCode || isDynamicText(props.text))) setWantsEditor(true);
   useEffect(() => void (wantsEditor && load()), [wantsEditor]);
 
   const textAtFocus = useRef("");

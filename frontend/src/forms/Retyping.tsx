@@ -4,6 +4,7 @@ import { api, body } from "../api/client";
 import { useFactory } from "../api/queries";
 import { at, isObject, type Json, type JsonObject, type Path, textAt } from "../json/json";
 import { sameName } from "../json/names";
+import { may } from "../people/me";
 import { findReferenced, referenceAt } from "./fields";
 import type { Subject } from "./widget";
 
@@ -24,7 +25,7 @@ export function Retyping({ subject: { definition, fields, setReference } }: { su
   const { data } = useQuery({
     queryKey: ["connector types", datasets, written],
     queryFn: () => body(api.POST("/api/catalog/complete/", { body: { activity: definition as JsonObject } })),
-    enabled: datasets.some(Boolean) && written.length > 0,
+    enabled: may("author") && datasets.some(Boolean) && written.length > 0,
     gcTime: 0,
   });
   const stale = written

@@ -7,6 +7,7 @@ import { FROM_FILES, queryClient } from "../api/queries";
 import { ExpressionInput } from "../expressions/ExpressionInput";
 import { asText, at, type Json, textAt } from "../json/json";
 import { sameName } from "../json/names";
+import { may } from "../people/me";
 import { attempt } from "../ui/notify";
 import { useCommit } from "../ui/useCommit";
 import { inTurn } from "../workspace/saving";
@@ -105,6 +106,7 @@ function Stored({ name, onRemove }: { name: string; onRemove: () => void }) {
   const { data } = useQuery({
     queryKey: [FROM_FILES, "secrets"],
     queryFn: () => body(api.GET("/api/secrets/")),
+    enabled: may("author"),
   });
   const isStored = data?.names.some((each) => sameName(each, name)) ?? true;
   return (

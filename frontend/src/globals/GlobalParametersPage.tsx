@@ -3,6 +3,7 @@ import { IconWorld } from "@tabler/icons-react";
 import { useEffect } from "react";
 import { api, body } from "../api/client";
 import { useFactory } from "../api/queries";
+import { may } from "../people/me";
 import { navigate, resourceUrl } from "../shell/routes";
 import { describeBroken } from "../transfer/importing";
 import { attempt } from "../ui/notify";
@@ -39,11 +40,13 @@ export function GlobalParametersPage() {
   }
   return (
     <EmptyState mt={120} icon={<IconWorld />} title="No global parameters yet" description={PURPOSE}>
-      <EmptyState.Actions>
-        <Button onClick={() => attempt("Cannot create the factory's file", createFile)}>
-          Add global parameter
-        </Button>
-      </EmptyState.Actions>
+      {may("author") && (
+        <EmptyState.Actions>
+          <Button onClick={() => attempt("Cannot create the factory's file", createFile)}>
+            Add global parameter
+          </Button>
+        </EmptyState.Actions>
+      )}
     </EmptyState>
   );
 }

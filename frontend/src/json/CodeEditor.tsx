@@ -1,11 +1,13 @@
-import { lazy, Suspense } from "react";
+import { lazy, Suspense, use } from "react";
+import { LockContext } from "../people/Lockable";
 import type { CodeProps } from "./CodeMirror";
 import classes from "./editor.module.css";
 
 const CodeMirror = lazy(() => import("./CodeMirror"));
 
 /** `fill` takes all of the parent's height; otherwise the editor grows with its text, up to a point. */
-export function CodeEditor({ fill, ...props }: CodeProps & { fill?: boolean }) {
+export function CodeEditor({ fill, onChange, ...rest }: CodeProps & { fill?: boolean }) {
+  const props = { ...rest, onChange: use(LockContext) ? undefined : onChange };
   return (
     <div className={fill ? classes.fill : classes.field}>
       <Suspense>

@@ -1,6 +1,7 @@
 import { Button, type ButtonProps, Menu } from "@mantine/core";
 import { IconChevronDown, IconReload } from "@tabler/icons-react";
 import type { Run } from "../api/types";
+import { maySteer } from "../people/me";
 import type { Activity } from "../pipeline/graph";
 import { isActive } from "../runs/watching";
 import { navigate, runUrl } from "../shell/routes";
@@ -8,13 +9,13 @@ import { attempt } from "../ui/notify";
 import { rerun } from "./rerunning";
 
 interface Props extends ButtonProps {
-  run: Pick<Run, "runId" | "status">;
+  run: Pick<Run, "runId" | "status" | "mode">;
   /** What is selected on the canvas, where there is one. */
   selected?: Activity[];
 }
 
 export function RerunMenu({ run, selected, ...look }: Props) {
-  if (isActive(run)) return null;
+  if (isActive(run) || !maySteer(run)) return null;
   const activity = selected?.length === 1 ? selected[0]?.name : undefined;
   const start = (request: Parameters<typeof rerun>[1]) =>
     attempt("The rerun did not start", () =>

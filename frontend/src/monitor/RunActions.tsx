@@ -1,5 +1,6 @@
 import { Text } from "@mantine/core";
 import { OpenInEditor } from "../debugging/OpenInEditor";
+import { may } from "../people/me";
 import { useView } from "../pipeline/view";
 import { CancelButton } from "../runs/CancelButton";
 import { formatDateTime } from "../runs/time";
@@ -19,8 +20,12 @@ export function RunActions() {
       </Text>
       <CancelButton />
       <RerunMenu run={run} selected={selected} />
-      <SaveAsTest run={run} />
-      <OpenInEditor run={run} />
+      {may("author") && (
+        <>
+          <SaveAsTest run={run} />
+          <OpenInEditor run={run} />
+        </>
+      )}
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { Tabs } from "@mantine/core";
 import type { ReactNode } from "react";
+import { Lockable } from "../people/Lockable";
 import classes from "./pipeline.module.css";
 
 interface Props {
@@ -25,7 +26,7 @@ export function PanelTabs({ label, value, onChange, tabs, children }: Props) {
       <Tabs.List px={8}>{tabs}</Tabs.List>
       {/* Tabs.Panel would make an id of the tab's name, which may have a space in it. */}
       <div key={value} role="tabpanel" aria-label={value} className={classes.content}>
-        {children}
+        <Lockable>{children}</Lockable>
       </div>
     </Tabs>
   );

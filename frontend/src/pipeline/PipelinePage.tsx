@@ -15,6 +15,7 @@ import { isError } from "../problems/ProblemIcon";
 import { problemsOf } from "../problems/ProblemList";
 import { useProblems } from "../problems/useProblems";
 import { Validation } from "../problems/Validation";
+import { TriggerNow } from "../publishing/TriggerNow";
 import { Refactorings } from "../refactoring/Refactorings";
 import { askToRename } from "../resources/dialogs";
 import { ExportMenu } from "../transfer/ExportMenu";
@@ -99,6 +100,7 @@ function PipelineEditor({ pipeline, layout }: { pipeline: OpenFile; layout: Open
         Validate
       </Button>
       <DebugButton onInvalid={() => setPane("Validation")} />
+      <TriggerNow pipeline={name} />
       <IconButton
         label="History"
         icon={IconHistory}

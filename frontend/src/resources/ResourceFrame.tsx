@@ -2,6 +2,7 @@ import { Badge } from "@mantine/core";
 import { IconHistory, IconPencil, IconTrash } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { JsonEditor } from "../json/JsonEditor";
+import { may } from "../people/me";
 import { ProblemList, problemsOf } from "../problems/ProblemList";
 import { useProblems } from "../problems/useProblems";
 import { UsagesButton } from "../search/UsagesButton";
@@ -42,8 +43,12 @@ export function ResourceFrame({ file, label, actions, aside, below, children }: 
         {actions}
         {isUsable && <UsagesButton kind={file.kind} name={file.name} />}
         <IconButton label="History" icon={IconHistory} onClick={() => navigate(historyUrl(file))} />
-        <IconButton label="Rename" icon={IconPencil} onClick={() => askToRename(file)} />
-        <IconButton label="Delete" icon={IconTrash} onClick={() => askToDelete(file)} />
+        {may("author") && (
+          <>
+            <IconButton label="Rename" icon={IconPencil} onClick={() => askToRename(file)} />
+            <IconButton label="Delete" icon={IconTrash} onClick={() => askToDelete(file)} />
+          </>
+        )}
       </div>
       <div className={layout.row}>
         <div className={layout.column}>{children ?? <ResourceJson file={file} />}</div>

@@ -4,6 +4,7 @@ import { type KeyboardEvent, useEffect, useMemo, useState } from "react";
 import { Link } from "wouter";
 import { useFactory } from "../api/queries";
 import { matches, sameName } from "../json/names";
+import { may } from "../people/me";
 import { enterListByArrow } from "../shell/arrows";
 import {
   DELETED_URL,
@@ -62,7 +63,9 @@ export function ResourceList() {
       />
       {!rows.length && (
         <Text size="xs" c="dimmed" px={12}>
-          {search ? "Nothing has that name." : "Nothing here yet. Press + to make a pipeline."}
+          {search
+            ? "Nothing has that name."
+            : `Nothing here yet.${may("author") ? " Press + to make a pipeline." : ""}`}
         </Text>
       )}
       <ResourceTree rows={rows} currentKey={currentKey} />

@@ -7,6 +7,9 @@ import { EnvironmentPage } from "../environments/EnvironmentPage";
 import { GlobalParameters } from "../globals/GlobalParameters";
 import { textAt } from "../json/json";
 import { sameName } from "../json/names";
+import { LockContext } from "../people/Lockable";
+import { may } from "../people/me";
+import { PipelineReader } from "../people/PipelineReader";
 import { PipelinePage } from "../pipeline/PipelinePage";
 import { historyUrl, navigate } from "../shell/routes";
 import { describeBroken } from "../transfer/importing";
@@ -24,7 +27,9 @@ export function ResourcePage({ resource }: { resource: ResourceId }) {
   return (
     <>
       <title>{`${file.name} · Pipeyard`}</title>
-      <Editor file={file} />
+      <LockContext value={!may("author")}>
+        <Editor file={file} />
+      </LockContext>
     </>
   );
 }
@@ -49,7 +54,8 @@ function Absent({ kind, name }: ResourceId) {
 }
 
 function Editor({ file }: { file: OpenFile }) {
-  if (file.kind === "pipeline") return <PipelinePage pipeline={file} />;
+  if (file.kind === "pipeline")
+    return may("author") ? <PipelinePage pipeline={file} /> : <PipelineReader pipeline={file} />;
   if (file.kind === "environment") return <EnvironmentPage file={file} />;
   if (file.kind === "trigger") return <TriggerPage file={file} />;
   if (file.kind === "factory") return <GlobalParameters file={file} />;

@@ -2,6 +2,7 @@ import { IconChevronRight, IconDots, IconFolder } from "@tabler/icons-react";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { useFactory } from "../api/queries";
+import { may } from "../people/me";
 import { focusRow, moveFocusByArrow } from "../shell/arrows";
 import { setOpen } from "./folders";
 import { kindOf } from "./kinds";
@@ -62,7 +63,7 @@ export function ResourceTree({ rows, currentKey }: { rows: TreeRow[]; currentKey
               data-index={index}
               className={classes.row}
               style={{ top: start, left: row.depth * INDENT }}
-              {...(hasFolders && dragging(row))}
+              {...(hasFolders && may("author") && dragging(row))}
               onKeyDown={(event) => !menuKey && foldByArrow(event, row, index)}
               onContextMenu={(event) => {
                 event.preventDefault();

@@ -12,6 +12,7 @@ import {
   IconPlus,
   IconTrash,
 } from "@tabler/icons-react";
+import { may } from "../people/me";
 import { showUsages } from "../shell/panes";
 import { historyUrl, navigate } from "../shell/routes";
 import { NameForm } from "../ui/NameForm";
@@ -24,6 +25,8 @@ import classes from "./resources.module.css";
 import { type Folder, joinPath, nameOf, parentOf, type TreeRow } from "./tree";
 
 type Item = [label: string, icon: Icon, run: () => unknown, isOffered?: boolean];
+
+const FOR_READERS = ["Where is this used?", "History"];
 
 function askForFolderName(title: string, action: string, initial: string, onName: (name: string) => unknown) {
   async function submit(name: string) {
@@ -66,7 +69,9 @@ export function itemsOf(row: TreeRow, hasFolders: boolean) {
         ["Move to a folder", IconFolderShare, () => askToMove(row), hasFolders && !!path],
         ["Remove, keeping its contents", IconFolderMinus, dissolve, hasFolders && !!path],
       ];
-  return items.filter(([, , , isOffered = true]) => isOffered);
+  return items.filter(
+    ([label, , , isOffered = true]) => isOffered && (may("author") || FOR_READERS.includes(label)),
+  );
 }
 
 export function RowMenu({ items, onClose }: { items: Item[]; onClose: () => void }) {

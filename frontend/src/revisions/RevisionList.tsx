@@ -3,7 +3,7 @@ import { IconGitCommit } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { formatDateTime } from "../runs/time";
 import { SidePane } from "../ui/SidePane";
-import { HEAD } from "./queries";
+import { HEAD, PUBLISHED } from "./queries";
 import classes from "./revisions.module.css";
 import type { ResourceHistory, RevisionSummary } from "./types";
 
@@ -23,7 +23,12 @@ interface Props {
   onChoose: (version: string) => void;
 }
 
-export function RevisionList({ history: { revisions, head, whyNoHead }, current, chosen, onChoose }: Props) {
+export function RevisionList({
+  history: { revisions, head, whyNoHead, published },
+  current,
+  chosen,
+  onChoose,
+}: Props) {
   const choice = (version: string, title: ReactNode, detail: string) => (
     <label key={version} className={classes.version}>
       <input type="radio" name="version" checked={version === chosen} onChange={() => onChoose(version)} />
@@ -42,6 +47,7 @@ export function RevisionList({ history: { revisions, head, whyNoHead }, current,
   return (
     <SidePane title="History">
       <div role="radiogroup" aria-label="Version" className={classes.versions}>
+        {published && choice(PUBLISHED, "Published", `Version ${published}, which triggers run`)}
         {head ? (
           choice(
             HEAD,

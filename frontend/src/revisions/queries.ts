@@ -6,8 +6,9 @@ import { resourceUrl } from "../shell/routes";
 import { perform } from "../workspace/history";
 import { allSaved } from "../workspace/saving";
 
-/** The version that is the last git commit. Any other is a revision's number. */
+/** The versions that are the last git commit and what is published. Any other is a revision's number. */
 export const HEAD = "head";
+export const PUBLISHED = "published";
 
 export type Against = "current" | "previous";
 

@@ -6,6 +6,7 @@ import { PinAttempt } from "../debugging/PinAttempt";
 import { EnvironmentLink, needsEnvironment } from "../environments/EnvironmentLink";
 import { CodeEditor } from "../json/CodeEditor";
 import { pretty } from "../json/json";
+import { may } from "../people/me";
 import layout from "../ui/layout.module.css";
 import { Pending } from "../ui/Pending";
 import classes from "./runs.module.css";
@@ -54,7 +55,7 @@ function Whole({ attempt }: { attempt: ActivityRun }) {
           {error.message} {needsEnvironment(error.errorCode) && <EnvironmentLink />}
         </Alert>
       )}
-      {!skipReason && <PinAttempt attempt={attempt} />}
+      {!skipReason && may("author") && <PinAttempt attempt={attempt} />}
       {skipReason && <Alert color="gray">{skipReason}</Alert>}
       <JsonSection title="Input" value={attempt.input} />
       <JsonSection title="Output" value={attempt.output} />

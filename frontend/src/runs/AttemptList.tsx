@@ -3,6 +3,7 @@ import { memo } from "react";
 import { Link } from "wouter";
 import { cannotRunHere, PinOffer } from "../debugging/PinAttempt";
 import { EnvironmentLink, needsEnvironment } from "../environments/EnvironmentLink";
+import { may } from "../people/me";
 import { runUrl } from "../shell/routes";
 import { AttemptTable } from "./AttemptTable";
 import { DetailsButton } from "./DetailsButton";
@@ -45,7 +46,7 @@ const Cells = memo(({ attempt }: { attempt: Brief }) => {
           {result}
         </span>
         {needsEnvironment(errorCode ?? undefined) && <EnvironmentLink />}
-        {cannotRunHere(errorCode) && <PinOffer {...attempt} />}
+        {cannotRunHere(errorCode) && may("author") && <PinOffer {...attempt} />}
         {childRunId && (
           <Link className={classes.action} href={runUrl(childRunId)}>
             Child run

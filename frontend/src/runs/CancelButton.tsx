@@ -1,12 +1,13 @@
 import { Button } from "@mantine/core";
 import { IconPlayerStopFilled } from "@tabler/icons-react";
 import { api } from "../api/client";
+import { maySteer } from "../people/me";
 import { attempt } from "../ui/notify";
 import { isActive, useRun } from "./watching";
 
 export function CancelButton() {
   const run = useRun();
-  if (!run || !isActive(run)) return null;
+  if (!run || !isActive(run) || !maySteer(run)) return null;
   const cancel = () => api.POST("/api/runs/{id}/cancel/", { params: { path: { id: run.runId } } });
   return (
     <Button

@@ -3,8 +3,12 @@ import { CommandPalette } from "../commands/CommandPalette";
 import { PausedRuns } from "../debugging/PausedRuns";
 import { EnvironmentSwitcher } from "../environments/EnvironmentSwitcher";
 import { GlobalParametersPage } from "../globals/GlobalParametersPage";
+import { ManagePage } from "../manage/ManagePage";
 import { RunPage } from "../monitor/RunPage";
 import { RunsPage } from "../monitor/RunsPage";
+import { may } from "../people/me";
+import { ReadOnlyNote } from "../people/ReadOnlyNote";
+import { PublishButton } from "../publishing/PublishButton";
 import { ResourcePage } from "../resources/ResourcePage";
 import { DeletedPage } from "../revisions/DeletedPage";
 import { HistoryPage } from "../revisions/HistoryPage";
@@ -19,7 +23,7 @@ import { useLiveFolder } from "../workspace/useLiveFolder";
 import { Boundary } from "./Boundary";
 import { OpenTabs } from "./OpenTabs";
 import { Rail } from "./Rail";
-import { isMonitor, type Route, resourceAt, useRoute } from "./routes";
+import { areaOf, type Route, resourceAt, useRoute } from "./routes";
 import { Sidebar } from "./Sidebar";
 import { StartPage } from "./StartPage";
 import classes from "./shell.module.css";
@@ -29,16 +33,20 @@ export function App() {
   const route = useRoute();
   useFactoryCommands(route);
   useLiveFolder();
-  const isMonitoring = isMonitor(route);
+  const area = areaOf(route);
   return (
     <div className={layout.column}>
       <UnsavedGuard />
-      <PausedRuns />
+      {may("author") && <PausedRuns />}
       <div className={layout.row}>
-        <Rail isMonitoring={isMonitoring} />
-        <Boundary>{isMonitoring ? <Page route={route} /> : <Authoring route={route} />}</Boundary>
+        <Rail area={area} />
+        <Boundary>
+          {area === "author" && <Authoring route={route} />}
+          {area === "monitor" && <Page route={route} />}
+          {route.page === "manage" && <ManagePage topic={route.topic} />}
+        </Boundary>
       </div>
-      <ImportAnywhere />
+      {may("author") && <ImportAnywhere />}
       <CommandPalette />
     </div>
   );
@@ -53,8 +61,15 @@ function Authoring({ route }: { route: Route }) {
       <Splitter.Pane defaultSize={100} className={layout.column}>
         <div className={classes.tabBar}>
           <OpenTabs current={resourceAt(route)} />
-          <EnvironmentSwitcher />
-          <SaveControls />
+          {may("author") ? (
+            <>
+              <EnvironmentSwitcher />
+              <SaveControls />
+              <PublishButton />
+            </>
+          ) : (
+            <ReadOnlyNote />
+          )}
         </div>
         <Page route={route} />
       </Splitter.Pane>

@@ -1,13 +1,23 @@
 import { useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
-import { IconActivity, IconCommand, IconLogout, IconMoon, IconPencil, IconSun } from "@tabler/icons-react";
+import {
+  IconActivity,
+  IconBriefcase,
+  IconCommand,
+  IconLogout,
+  IconMoon,
+  IconPencil,
+  IconSun,
+} from "@tabler/icons-react";
 import { type FormEvent, useEffect } from "react";
 import { Link } from "wouter";
 import { renewCsrfToken } from "../api/client";
 import { shortcutOf } from "../commands/keys";
 import { runCommand, useCommand } from "../commands/useCommand";
+import { me } from "../people/me";
 import { IconButton } from "../ui/IconButton";
 import { attempt } from "../ui/notify";
 import { rememberAuthoring, returnToAuthoring } from "./panes";
+import type { Area } from "./routes";
 import classes from "./shell.module.css";
 
 function signOut(event: FormEvent<HTMLFormElement>) {
@@ -19,12 +29,12 @@ function signOut(event: FormEvent<HTMLFormElement>) {
   });
 }
 
-export function Rail({ isMonitoring }: { isMonitoring: boolean }) {
+export function Rail({ area }: { area: Area }) {
   const { toggleColorScheme } = useMantineColorScheme();
   const isDark = useComputedColorScheme() === "dark";
   useCommand("theme", toggleColorScheme);
   useEffect(() => {
-    if (!isMonitoring) rememberAuthoring();
+    if (area === "author") rememberAuthoring();
   });
 
   return (
@@ -35,13 +45,16 @@ export function Rail({ isMonitoring }: { isMonitoring: boolean }) {
       <button
         type="button"
         className={classes.section}
-        aria-current={!isMonitoring}
+        aria-current={area === "author"}
         onClick={returnToAuthoring}
       >
         <IconPencil size={19} stroke={1.7} /> Author
       </button>
-      <Link href="/runs" className={classes.section} aria-current={isMonitoring}>
+      <Link href="/runs" className={classes.section} aria-current={area === "monitor"}>
         <IconActivity size={19} stroke={1.7} /> Monitor
+      </Link>
+      <Link href="/manage" className={classes.section} aria-current={area === "manage"}>
+        <IconBriefcase size={19} stroke={1.7} /> Manage
       </Link>
       <IconButton
         mt="auto"
@@ -57,7 +70,7 @@ export function Rail({ isMonitoring }: { isMonitoring: boolean }) {
       />
       <form method="post" action="/sign-out/" onSubmit={signOut}>
         <input type="hidden" name="csrfmiddlewaretoken" />
-        <IconButton type="submit" label="Sign out" icon={IconLogout} />
+        <IconButton type="submit" label={me.isUser ? `Sign out ${me.name}` : "Sign out"} icon={IconLogout} />
       </form>
     </nav>
   );

@@ -5,6 +5,7 @@ import { Link } from "wouter";
 import { useFactory } from "../api/queries";
 import { runCommand } from "../commands/useCommand";
 import { askToUpload } from "../exploring/uploading";
+import { may } from "../people/me";
 import { AllProblems } from "../problems/AllProblems";
 import { askToCreate, CREATABLE } from "../resources/dialogs";
 import { kindOf } from "../resources/kinds";
@@ -39,9 +40,17 @@ export function Sidebar() {
         <Link href="/" title={name}>
           {name}
         </Link>
-        <IconButton label="Import" icon={IconFileImport} onClick={() => runCommand("import")} />
-        <IconButton label="Export the factory" icon={IconFileExport} onClick={() => runCommand("export")} />
-        <NewMenu />
+        {may("author") && (
+          <>
+            <IconButton label="Import" icon={IconFileImport} onClick={() => runCommand("import")} />
+            <IconButton
+              label="Export the factory"
+              icon={IconFileExport}
+              onClick={() => runCommand("export")}
+            />
+            <NewMenu />
+          </>
+        )}
       </header>
       <Tabs
         className={layout.column}

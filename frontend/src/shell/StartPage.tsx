@@ -5,6 +5,7 @@ import { useFactory } from "../api/queries";
 import { shortcutOf } from "../commands/keys";
 import { COMMANDS, type CommandId } from "../commands/table";
 import { useEnvironment } from "../environments/choice";
+import { may } from "../people/me";
 import { isError } from "../problems/ProblemIcon";
 import { ProblemList } from "../problems/ProblemList";
 import { useProblems } from "../problems/useProblems";
@@ -16,7 +17,22 @@ import classes from "./shell.module.css";
 
 const MOST_CARDS = 12;
 const MOST_ERRORS = 20;
-const SHORTCUTS: CommandId[] = ["palette", "openResource", "searchEverything", "debug", "keys"];
+const SHORTCUTS: CommandId[] = [
+  "palette",
+  "openResource",
+  "searchEverything",
+  ...(may("author") ? ["debug" as const] : []),
+  "keys",
+];
+
+function welcome(hasPipelines: boolean) {
+  if (!may("author"))
+    return `Open a pipeline to read it${may("operator") ? " or trigger it" : ""}. Its runs are under Monitor.`;
+  const next = hasPipelines
+    ? "Open a pipeline and press Debug to watch it run."
+    : "Draw a first pipeline, or bring your own from Data Factory.";
+  return `${next} Edits are saved to the factory's folder as you make them.`;
+}
 
 export function StartPage() {
   const { name, limits, resources, broken } = useFactory();
@@ -33,26 +49,25 @@ export function StartPage() {
             {name}
           </Title>
           <Text size="sm" c="dimmed" mt={4}>
-            {pipelines.length
-              ? "Open a pipeline and press Debug to watch it run."
-              : "Draw a first pipeline, or bring your own from Data Factory."}{" "}
-            Edits are saved to the factory's folder as you make them.
+            {welcome(pipelines.length > 0)}
             {environment && ` Runs use the environment "${environment}".`}
             {limits === "relaxed" && " Azure's nesting rules and limits are lifted."}
           </Text>
-          <Group gap="xs" mt="md">
-            <Button size="sm" leftSection={<IconPlus size={16} />} onClick={() => askToCreate("pipeline")}>
-              New pipeline
-            </Button>
-            <Button
-              size="sm"
-              variant="default"
-              leftSection={<IconFileImport size={16} />}
-              onClick={askToImport}
-            >
-              Import JSON or a zip
-            </Button>
-          </Group>
+          {may("author") && (
+            <Group gap="xs" mt="md">
+              <Button size="sm" leftSection={<IconPlus size={16} />} onClick={() => askToCreate("pipeline")}>
+                New pipeline
+              </Button>
+              <Button
+                size="sm"
+                variant="default"
+                leftSection={<IconFileImport size={16} />}
+                onClick={askToImport}
+              >
+                Import JSON or a zip
+              </Button>
+            </Group>
+          )}
         </div>
         {broken.length > 0 && (
           <Alert

@@ -2,7 +2,7 @@
 
 import { create } from "zustand";
 import type { ResourceId } from "../api/types";
-import { currentUrl, isMonitor, navigate, parseRoute } from "./routes";
+import { areaOf, currentUrl, navigate, parseRoute } from "./routes";
 
 export const PANES = ["Resources", "Search", "Problems"] as const;
 export type Pane = (typeof PANES)[number];
@@ -30,7 +30,7 @@ export function rememberAuthoring() {
 }
 
 export function returnToAuthoring() {
-  if (isMonitor(parseRoute(location.pathname))) navigate(lastAuthored);
+  if (areaOf(parseRoute(location.pathname)) !== "author") navigate(lastAuthored);
 }
 
 export function showPane(pane: Pane, used?: Used) {

@@ -6,6 +6,7 @@ export { navigate } from "wouter/use-browser-location";
 
 export type Route =
   | { page: "start" | "runs" | "triggers" | "triggerRuns" | "deleted" | "globalParameters" }
+  | { page: "manage"; topic: string | undefined }
   | { page: "run"; runId: string }
   | { page: "resource" | "history"; resource: ResourceId };
 
@@ -29,6 +30,8 @@ export function triggerRunsUrl(filter: Record<string, string | undefined>) {
   return query.size ? `/trigger-runs?${query}` : "/trigger-runs";
 }
 
+export const manageUrl = (topic: string) => `/manage/${topic}`;
+
 export const currentUrl = () => location.pathname + location.search;
 
 export function parseRoute(pathname: string): Route {
@@ -36,6 +39,7 @@ export function parseRoute(pathname: string): Route {
   if (first === "runs") return second ? { page: "run", runId: second } : { page: "runs" };
   if (first === "triggers") return { page: "triggers" };
   if (first === "trigger-runs") return { page: "triggerRuns" };
+  if (first === "manage") return { page: "manage", topic: second };
   if (first === "pipelines" && second)
     return { page: "resource", resource: { kind: "pipeline", name: second } };
   if (first === "resources" && second && third)
@@ -50,7 +54,12 @@ export function parseRoute(pathname: string): Route {
 /** The resource that a page is about, if it is about one. */
 export const resourceAt = (route: Route) => ("resource" in route ? route.resource : undefined);
 
-export const isMonitor = ({ page }: Route) => ["runs", "run", "triggers", "triggerRuns"].includes(page);
+export type Area = "author" | "monitor" | "manage";
+
+export function areaOf({ page }: Route): Area {
+  if (page === "manage") return page;
+  return ["runs", "run", "triggers", "triggerRuns"].includes(page) ? "monitor" : "author";
+}
 
 export function isOpen(resource: ResourceId) {
   const route = parseRoute(location.pathname);

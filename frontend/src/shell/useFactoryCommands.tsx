@@ -2,6 +2,7 @@ import { factoryQuery, queryClient } from "../api/queries";
 import type { ResourceId } from "../api/types";
 import { choose } from "../commands/choosing";
 import { useCommand } from "../commands/useCommand";
+import { may } from "../people/me";
 import { currentPlace } from "../pipeline/place";
 import { askToCreate } from "../resources/dialogs";
 import { kindOf } from "../resources/kinds";
@@ -47,12 +48,12 @@ function showUsagesIn(resource: ResourceId) {
 export function useFactoryCommands(route: Route) {
   const resource = resourceAt(route);
   useCommand("openResource", chooseResource);
-  useCommand("newPipeline", () => askToCreate("pipeline"));
-  useCommand("newDataset", () => askToCreate("dataset"));
-  useCommand("newLinkedService", () => askToCreate("linkedService"));
-  useCommand("newTrigger", () => askToCreate("trigger"));
-  useCommand("import", askToImport);
-  useCommand("export", () => askToExport());
+  useCommand("newTrigger", () => askToCreate("trigger"), may("author"));
+  useCommand("newPipeline", () => askToCreate("pipeline"), may("author"));
+  useCommand("newDataset", () => askToCreate("dataset"), may("author"));
+  useCommand("newLinkedService", () => askToCreate("linkedService"), may("author"));
+  useCommand("import", askToImport, may("author"));
+  useCommand("export", () => askToExport(), may("author"));
   useCommand("searchEverything", () => showPane("Search"));
   useCommand("problems", () => showPane("Problems"));
   useCommand(
@@ -64,6 +65,7 @@ export function useFactoryCommands(route: Route) {
   useCommand("monitor", () => navigate("/runs"));
   useCommand("triggers", () => navigate(TRIGGERS_URL));
   useCommand("triggerRuns", () => navigate(triggerRunsUrl({})));
+  useCommand("manage", () => navigate("/manage"));
   useCommand("deleted", () => navigate(DELETED_URL));
   useCommand("history", () => resource && navigate(historyUrl(resource)), route.page === "resource");
 }

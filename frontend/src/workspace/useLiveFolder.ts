@@ -1,12 +1,14 @@
 /** Keeps the page in step with the factory's folder, whoever changes it. */
 
 import { useEffect } from "react";
+import { api } from "../api/client";
 import { FROM_FILES, queryClient } from "../api/queries";
 import { saveNow } from "./saving";
 import { useWorkspace } from "./store";
 import { OPEN_FILE } from "./useFile";
 
 const RECONNECT_MS = 2000;
+const SIGNED_OUT = 4401;
 
 async function readAgain(key: string) {
   const filters = { queryKey: [key] };
@@ -27,7 +29,9 @@ function follow() {
   function connect() {
     socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/factory/`);
     socket.onmessage = catchUp;
-    socket.onclose = () => {
+    socket.onclose = ({ code }) => {
+      // The request is refused too, and leads to the sign-in page.
+      if (code === SIGNED_OUT) api.GET("/api/me/").catch(() => {});
       timer = setTimeout(connect, RECONNECT_MS);
     };
   }

@@ -1,0 +1,136 @@
+"""Who may use what, written out apart from the product's own table. A new route needs a line here."""
+
+import http.client
+import re
+from urllib.parse import urlsplit
+
+from django.urls import get_resolver, resolve
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from designer.asgi import sockets
+from tests.builders import pipeline, write_factory
+from tests.people import ROLES, bearers_by_role
+
+CALLERS = ["nobody", *ROLES]
+METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
+ID = "00000000-0000-0000-0000-000000000000"
+DOCUMENTS = " ".join(
+    f"/api/{plural}/X/" for plural in ("pipelines", "datasets", "linked-services", "triggers", "dataflows")
+)
+
+# Under the lowest caller who gets through: methods, then addresses.
+EXPECTED = {
+    "nobody": f"""
+        {",".join(METHODS)} /hooks/x /api/unknown/
+        GET /healthz /sign-in/
+        POST /sign-in/ /sign-out/
+    """,
+    "viewer": f"""
+        WS /ws/factory/ /ws/runs/ /ws/runs/{ID}/ /ws/runs/{ID}/screen/
+        GET /pipelines/X /api/schema/ /api/factory/ /api/catalog/ /api/search/ /api/usages/ /api/problems/
+        GET {DOCUMENTS} /api/resources/pipeline/X/ /api/resources/pipeline/X/related/ /api/refactor/containers/
+        GET /api/revisions/deleted/ /api/revisions/pipeline/X/ /api/revisions/pipeline/X/1/
+        GET /api/runs/ /api/runs/{ID}/ /api/runs/{ID}/pipeline/ /api/runs/{ID}/trail/
+        GET /api/runs/{ID}/activity-runs/ /api/runs/{ID}/activity-runs/{ID}/
+        GET /api/publish/ /api/publish/changes/ /api/publish/pipelines/X/
+        GET /api/publish/versions/ /api/publish/versions/9/
+        GET /api/me/ /api/tokens/
+        PUT /api/me/password/
+        POST /api/tokens/
+        DELETE /api/tokens/99/
+    """,
+    "operator": f"""
+        POST /api/runs/ /api/runs/{ID}/cancel/ /api/runs/{ID}/rerun/
+    """,
+    "author": f"""
+        PUT,DELETE {DOCUMENTS}
+        POST /api/changes/ /api/rename/ /api/factory/create/ /api/duplicate/ /api/move/ /api/move-folder/
+        POST /api/paste/ /api/catalog/complete/ /api/catalog/complete-dataset/ /api/conceal/ /api/conceal/stand-in/
+        POST /api/refactor/wrap/ /api/refactor/extract/ /api/refactor/run-when-any/ /api/refactor/run-only-if/
+        POST /api/revisions/pipeline/X/1/restore/ /api/import/ /api/import/preview/
+        POST /api/expressions/review/ /api/expressions/suggestions/ /api/expressions/signature/
+        GET /api/stand-ins/ /api/secrets/ /api/export/ /api/export/arm/ /api/export/arm/preview/
+        POST /api/explore/test/ /api/explore/browse/ /api/explore/upload/ /api/explore/preview/
+        POST /api/explore/detect/ /api/explore/schema/ /api/explore/mapping/
+        POST /api/debug-runs/ /api/runs/{ID}/alone/ /api/runs/{ID}/debugger/watch/ /api/runs/{ID}/debugger/variable/
+        GET,PUT,POST /api/runs/{ID}/debugger/
+        GET,PUT,POST,DELETE /api/pins/
+        GET,POST /api/tests/
+        POST /api/tests/run/ /api/publish/ /api/publish/versions/9/roll-back/
+    """,
+    "administrator": """
+        PUT,DELETE /api/secrets/x/
+        GET,POST /api/users/
+        PATCH,DELETE /api/users/x/
+        GET /api/audit/
+    """,
+}
+
+
+def lowest_callers():
+    """By address, then by method."""
+    found = {}
+    for caller, lines in EXPECTED.items():
+        for methods, *addresses in map(str.split, lines.strip().splitlines()):
+            for address in addresses:
+                found.setdefault(address, {}).update(dict.fromkeys(methods.split(","), caller))
+    return found
+
+
+def routes_in(patterns, prefix=""):
+    for each in patterns:
+        route = prefix + (str(each.pattern).removeprefix("^") if prefix else str(each.pattern))
+        yield from routes_in(each.url_patterns, route) if hasattr(each, "url_patterns") else [route]
+
+
+def methods_of(view):
+    cls = getattr(view, "view_class", None)
+    return {each for each in METHODS if hasattr(cls, each.lower()) and each not in ("HEAD", "OPTIONS")}
+
+
+def gets_through(server, method, address, headers):
+    if method == "WS":
+        try:
+            connect(
+                server.url.replace("http", "ws") + address, additional_headers=headers, proxy=None
+            ).close()
+        except InvalidStatus as refusal:
+            return refusal.response.status_code != 403
+        return True
+    server.walker.request(method, address, headers=headers)
+    reply = server.walker.getresponse()
+    text = reply.read()
+    assert reply.status < 500 or b"not built" in text or method == "HEAD", (method, address, text)
+    return reply.status not in (401, 403, 405) and "/sign-in/?next=" not in reply.getheader("Location", "")
+
+
+def test_every_url_and_socket_admits_the_roles_that_it_should_and_no_others(serve, tmp_path):
+    expected = lowest_callers()
+    expected["/ws/unknown/"] = {}
+    pages = {address: resolve(address) for address in expected if not address.startswith("/ws/")}
+    assert set(routes_in(get_resolver().url_patterns)) == {match.route for match in pages.values()}
+    assert [each for each in sockets if not any(each.resolve(address[1:]) for address in expected)] == []
+    served = {}
+    for address, match in pages.items():
+        served.setdefault(match.func, set()).update(expected[address])
+    assert [view for view, methods in served.items() if methods_of(view) - methods] == []
+
+    server = serve(write_factory(tmp_path, pipeline("P", [])))
+    server.walker = http.client.HTTPConnection(urlsplit(server.url).netloc, timeout=60)
+    cookie = server.api.get("/sign-in/").headers["Set-Cookie"].partition(";")[0]
+    csrf = {"Cookie": cookie, "X-CSRFToken": re.sub(".*=", "", cookie)}
+    bearers = {"nobody": {}} | bearers_by_role(server)
+
+    wrong = []
+    for address, lowest in expected.items():
+        for method in METHODS if address in pages else ["WS"]:
+            first = lowest.get("GET" if method == "HEAD" else method)
+            allowed = CALLERS[CALLERS.index(first) :] if first else []
+            admitted = [
+                each for each in CALLERS if gets_through(server, method, address, csrf | bearers[each])
+            ]
+            if admitted != allowed:
+                wrong.append(f"{method} {address} admits {admitted}")
+    server.walker.close()
+    assert wrong == []
