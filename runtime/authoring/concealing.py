@@ -60,7 +60,11 @@ class Concealer:
         if not text or (is_composite and "=" in text and not holds_credential(text)):
             return text or None
         name = text_at(current, "secretName")
-        if name and not is_dynamic(name) and (self.may_replace or name.lower() not in map(str.lower, self.store.names())):
+        if (
+            name
+            and not is_dynamic(name)
+            and (self.may_replace or name.lower() not in map(str.lower, self.store.names()))
+        ):
             self.store.set(name, text)
             return current
         # A name in use may be another resource's, as after a rename.

@@ -92,12 +92,10 @@ def methods_of(view):
 def gets_through(server, method, address, headers):
     if method == "WS":
         try:
-            connect(
-                server.url.replace("http", "ws") + address, additional_headers=headers, proxy=None
-            ).close()
+            with connect(server.url.replace("http", "ws") + address, additional_headers=headers, proxy=None):
+                return True
         except InvalidStatus as refusal:
             return refusal.response.status_code != 403
-        return True
     server.walker.request(method, address, headers=headers)
     reply = server.walker.getresponse()
     text = reply.read()

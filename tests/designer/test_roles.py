@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from contextlib import ExitStack
 
 import pytest
 from websockets.exceptions import ConnectionClosed
@@ -56,6 +57,14 @@ def team(tmp_path_factory):
 
 def socket_of(server, path, headers):
     return connect(server.url.replace("http", "ws") + path, additional_headers=headers, proxy=None)
+
+
+def closing_code(socket):
+    try:
+        while True:
+            socket.recv(30)
+    except ConnectionClosed as closed:
+        return closed.rcvd.code
 
 
 def test_an_operator_steers_published_runs_and_no_debug_run(team):
@@ -140,17 +149,17 @@ def test_open_sockets_close_when_their_user_loses_the_right(team):
     session = session_of(team, "vera")
     run = team.api.post("/api/runs/", json={"pipeline": "Slow"}).json()["runId"]
     paths = ["/ws/factory/", "/ws/runs/", f"/ws/runs/{run}/", f"/ws/runs/{run}/screen/"]
-    kept = socket_of(team, "/ws/runs/", team.bearers["viewer"])
-    sockets = [
-        socket_of(team, path, headers) for headers in (session, bearer_for(team, session)) for path in paths
-    ]
+    with ExitStack() as stack:
+        kept = stack.enter_context(socket_of(team, "/ws/runs/", team.bearers["viewer"]))
+        hers = [
+            stack.enter_context(socket_of(team, path, headers))
+            for headers in (session, bearer_for(team, session))
+            for path in paths
+        ]
 
-    team.api.patch("/api/users/vera/", json={"isActive": False}).raise_for_status()
+        team.api.patch("/api/users/vera/", json={"isActive": False}).raise_for_status()
 
-    for socket in sockets:
-        with socket, pytest.raises(ConnectionClosed, match="4401"):
-            list(iter(lambda: socket.recv(30), None))  # noqa: B023 - called at once
-    with kept:
+        assert [closing_code(socket) for socket in hers] == [4401] * 8
         kept.send("{}")
         assert run in kept.recv(30)
 
