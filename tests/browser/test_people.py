@@ -122,7 +122,7 @@ def test_a_viewer_reads_and_an_operator_triggers_and_neither_edits(open_studio):
     expect(page.get_by_text("Read-only")).to_be_visible()
     expect(page.get_by_role("button", name=re.compile("^(Debug|Publish|New|Import)"))).to_have_count(0)
     studio.select("Count")
-    studio.tab("Settings").click()
+    studio.tab("Settings")
     expect(studio.field("Query")).to_be_disabled()
     expect(studio.field("Query")).to_have_value("select count(*) from orders")
     studio.expect_accessible()
@@ -144,7 +144,7 @@ def test_a_viewer_reads_and_an_operator_triggers_and_neither_edits(open_studio):
     studio.open_resource("dataset", "Table")
     expect(studio.button("Preview data")).to_have_count(0)
     studio.open_resource("linkedService", "Orders")
-    studio.tab("JSON").click()
+    studio.tab("JSON")
     page.locator(".cm-content").press_sequentially("x")
     expect(page.locator(".cm-content")).to_contain_text('User ID=app;Password=•••;"')
     assert studio.files() == before

@@ -1,16 +1,16 @@
 """Who may use what, written out apart from the product's own table. A new route needs a line here."""
 
-import http.client
-import re
-from urllib.parse import urlsplit
-
+from django.http import HttpResponse
+from django.test import Client
 from django.urls import get_resolver, resolve
+from django.utils.deprecation import MiddlewareMixin
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from designer.accounts import api_tokens, users
+from designer.accounts.roles import Role
 from designer.asgi import sockets
-from tests.builders import pipeline, write_factory
-from tests.people import ROLES, bearers_by_role
+from tests.people import PASSWORD, ROLES, bearers_by_role
 
 CALLERS = ["nobody", *ROLES]
 METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
@@ -89,46 +89,69 @@ def methods_of(view):
     return {each for each in METHODS if hasattr(cls, each.lower()) and each not in ("HEAD", "OPTIONS")}
 
 
-def gets_through(server, method, address, headers):
-    if method == "WS":
-        try:
-            with connect(server.url.replace("http", "ws") + address, additional_headers=headers, proxy=None):
-                return True
-        except InvalidStatus as refusal:
-            return refusal.response.status_code != 403
-    server.walker.request(method, address, headers=headers)
-    reply = server.walker.getresponse()
-    text = reply.read()
-    assert reply.status < 500 or b"not built" in text or method == "HEAD", (method, address, text)
-    return reply.status not in (401, 403, 405) and "/sign-in/?next=" not in reply.getheader("Location", "")
+def is_refusal(status, location):
+    return status in (401, 403, 405) or "/sign-in/?next=" in location
 
 
-def test_every_url_and_socket_admits_the_roles_that_it_should_and_no_others(serve, tmp_path):
-    expected = lowest_callers()
-    expected["/ws/unknown/"] = {}
+class StopBeforeTheView(MiddlewareMixin):
+    def process_view(self, *view):
+        return HttpResponse(status=204)
+
+
+def in_this_process(settings):
+    """Thousands of requests are quick here, where each ends as soon as it has passed the guard."""
+    settings.MIDDLEWARE = [*settings.MIDDLEWARE, f"{__name__}.StopBeforeTheView"]
+    client, headers = Client(headers={"Host": "localhost"}), {"nobody": {}}
+    for role in ROLES:
+        _, token = api_tokens.issue(users.add(role, Role(role), PASSWORD), "walk", Role.ADMINISTRATOR, None)
+        headers[role] = {"Authorization": f"Bearer {token}"}
+
+    def admits(method, address, caller):
+        reply = client.generic(method, address, headers=headers[caller])
+        return not is_refusal(reply.status_code, reply.get("Location", ""))
+
+    return admits
+
+
+def on_a_server(server):
+    headers = {"nobody": {}} | bearers_by_role(server)
+    del server.api.headers["Authorization"]
+
+    def admits(method, address, caller):
+        if method == "WS":
+            try:
+                url = server.url.replace("http", "ws") + address
+                with connect(url, additional_headers=headers[caller], proxy=None):
+                    return True
+            except InvalidStatus as refusal:
+                return refusal.response.status_code != 403
+        reply = server.api.request(method, address, headers=headers[caller])
+        assert reply.status_code != 500, (method, address)
+        return not is_refusal(reply.status_code, reply.headers.get("Location", ""))
+
+    return admits
+
+
+def test_every_url_and_socket_admits_the_roles_that_it_should_and_no_others(serve, factory, settings, db):
+    expected = lowest_callers() | {"/ws/unknown/": {}}
     pages = {address: resolve(address) for address in expected if not address.startswith("/ws/")}
     assert set(routes_in(get_resolver().url_patterns)) == {match.route for match in pages.values()}
     assert [each for each in sockets if not any(each.resolve(address[1:]) for address in expected)] == []
-    served = {}
+    listed = {}
     for address, match in pages.items():
-        served.setdefault(match.func, set()).update(expected[address])
-    assert [view for view, methods in served.items() if methods_of(view) - methods] == []
+        listed.setdefault(match.func, set()).update(expected[address])
+    assert [view for view, methods in listed.items() if methods_of(view) - methods] == []
 
-    server = serve(write_factory(tmp_path, pipeline("P", [])))
-    server.walker = http.client.HTTPConnection(urlsplit(server.url).netloc, timeout=60)
-    cookie = server.api.get("/sign-in/").headers["Set-Cookie"].partition(";")[0]
-    csrf = {"Cookie": cookie, "X-CSRFToken": re.sub(".*=", "", cookie)}
-    bearers = {"nobody": {}} | bearers_by_role(server)
-
+    guard_admits, server_admits = in_this_process(settings), on_a_server(serve(factory))
     wrong = []
     for address, lowest in expected.items():
-        for method in METHODS if address in pages else ["WS"]:
+        methods, admits = (METHODS, guard_admits) if address in pages else (["WS"], server_admits)
+        for method in methods:
             first = lowest.get("GET" if method == "HEAD" else method)
-            allowed = CALLERS[CALLERS.index(first) :] if first else []
-            admitted = [
-                each for each in CALLERS if gets_through(server, method, address, csrf | bearers[each])
-            ]
-            if admitted != allowed:
+            admitted = [caller for caller in CALLERS if admits(method, address, caller)]
+            if admitted != (CALLERS[CALLERS.index(first) :] if first else []):
                 wrong.append(f"{method} {address} admits {admitted}")
-    server.walker.close()
-    assert wrong == []
+            # A view must not turn away those whom the guard lets in. The open ones have checks of their own.
+            if first in ROLES and method != "HEAD" and not server_admits(method, address, first):
+                wrong.append(f"{method} {address} refuses {first}")
+    assert not wrong, "\n".join(wrong)

@@ -1,5 +1,7 @@
 import re
+import socket
 import stat
+from urllib.parse import urlsplit
 
 import httpx
 import pytest
@@ -94,3 +96,11 @@ def test_a_websocket_needs_a_sign_in_from_the_same_origin(serve, watch, tmp_path
     ]:
         with pytest.raises(InvalidStatus, match="403"):
             watch(server, run_id, headers=headers, origin=origin)
+
+
+def test_a_reply_to_head_has_no_body(serve, factory):
+    address = urlsplit(serve(factory).url)
+    with socket.create_connection((address.hostname, address.port), 30) as connection:
+        connection.sendall(b"HEAD /sign-in/ HTTP/1.0\r\nHost: localhost\r\n\r\n")
+        reply = b"".join(iter(lambda: connection.recv(65536), b""))
+    assert (reply.split()[1], reply.partition(b"\r\n\r\n")[2]) == (b"200", b"")

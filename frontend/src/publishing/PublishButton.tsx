@@ -1,7 +1,6 @@
-import { Badge, Button } from "@mantine/core";
+import { Badge, Button, VisuallyHidden } from "@mantine/core";
 import { IconCheck, IconCloudUpload } from "@tabler/icons-react";
 import { useCommand } from "../commands/useCommand";
-import { counted } from "../ui/figures";
 import { askToPublish } from "./PublishDialog";
 import { useUnpublished } from "./queries";
 
@@ -18,13 +17,13 @@ export function PublishButton() {
       px={8}
       flex="none"
       variant={count ? "light" : "default"}
-      aria-label={count ? `Publish ${counted(count, "change")}` : undefined}
       title={data?.version ? `Version ${data.version} is in force` : "Nothing has been published yet"}
       leftSection={isPublished ? <IconCheck size={14} /> : <IconCloudUpload size={14} />}
       rightSection={
         count > 0 && (
-          <Badge size="xs" px={5}>
+          <Badge size="xs" px={5} tt="none">
             {count}
+            <VisuallyHidden> {count === 1 ? "change" : "changes"}</VisuallyHidden>
           </Badge>
         )
       }
