@@ -38,6 +38,8 @@ class Updates:
             if len(self._reads) >= _KEPT:
                 del self._reads[next(iter(self._reads))]
             self._reads[seq] = asyncio.create_task(self._read(seq))
+            # If its readers have all left, asyncio would log its error as one that nobody saw.
+            self._reads[seq].add_done_callback(lambda read: read.cancelled() or read.exception())
         return await asyncio.shield(self._reads[seq])
 
     async def _read(self, seq: int) -> Encoded:
