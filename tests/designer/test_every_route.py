@@ -35,6 +35,8 @@ EXPECTED = {
         GET /api/runs/{ID}/activity-runs/ /api/runs/{ID}/activity-runs/{ID}/
         GET /api/publish/ /api/publish/changes/ /api/publish/pipelines/X/
         GET /api/publish/versions/ /api/publish/versions/9/
+        GET /metrics /api/triggers/ /api/triggers/X/state/ /api/trigger-runs/
+        POST /api/trigger-preview/
         GET /api/me/ /api/tokens/
         PUT /api/me/password/
         POST /api/tokens/
@@ -42,6 +44,8 @@ EXPECTED = {
     """,
     "operator": f"""
         POST /api/runs/ /api/runs/{ID}/cancel/ /api/runs/{ID}/rerun/
+        POST /api/triggers/X/start/ /api/triggers/X/stop/ /api/events/x/
+        POST /api/trigger-runs/{ID}/rerun/ /api/trigger-runs/{ID}/cancel/
     """,
     "author": f"""
         PUT,DELETE {DOCUMENTS}
