@@ -32,6 +32,16 @@ NIGHTLY = pipeline(
     [set_variable("Get token", "day", expression("@utcNow()")), LOOKUP],
     variables={"day": "String"},
 )
+DAILY = {
+    "name": "Daily",
+    "properties": {
+        "type": "ScheduleTrigger",
+        "typeProperties": {
+            "recurrence": {"frequency": "Day", "interval": 1, "startTime": "2099-01-01T00:00:00Z"}
+        },
+        "pipelines": [{"pipelineReference": {"referenceName": "Nightly", "type": "PipelineReference"}}],
+    },
+}
 
 
 def sign_in(studio, name, password=PASSWORD):
@@ -111,7 +121,7 @@ def test_an_administrator_adds_a_user_who_makes_a_token_and_changes_their_passwo
 
 def test_a_viewer_reads_and_an_operator_triggers_and_neither_edits(open_studio):
     studio = open_studio(
-        NIGHTLY, linkedService=[SERVICE], dataset=[TABLE], environment={"linkedServices": {}}
+        NIGHTLY, linkedService=[SERVICE], dataset=[TABLE], trigger=[DAILY], environment={"linkedServices": {}}
     )
     page, before = studio.page, studio.files()
     studio.server.api.post("/api/publish/").raise_for_status()
@@ -135,9 +145,16 @@ def test_a_viewer_reads_and_an_operator_triggers_and_neither_edits(open_studio):
     studio.expect_statuses(**{"Get token": "Succeeded"})
     expect(studio.button("Rerun")).to_be_visible()
     expect(studio.button("Open in editor")).to_have_count(0)
+    run_page = page.url
+    studio.open_resource("trigger", "Daily")
+    studio.button("Start Daily").click()
+    expect(studio.button("Stop Daily")).to_be_visible()
 
     studio.server.api.patch("/api/users/vera/", json={"role": "viewer"}).raise_for_status()
     page.reload()
+    expect(page.get_by_text("Started", exact=True)).to_be_visible()
+    expect(studio.button("Stop Daily")).to_have_count(0)
+    page.goto(run_page)
     expect(studio.run_status).to_contain_text("Succeeded")
     expect(studio.button("Rerun")).to_have_count(0)
     studio.open_resource("environment", "local")

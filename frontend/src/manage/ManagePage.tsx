@@ -1,7 +1,14 @@
-import { IconHistory, IconKey, IconListDetails, IconUserCircle, IconUsers } from "@tabler/icons-react";
+import {
+  IconBolt,
+  IconHistory,
+  IconKey,
+  IconListDetails,
+  IconUserCircle,
+  IconUsers,
+} from "@tabler/icons-react";
 import { Link } from "wouter";
 import { may } from "../people/me";
-import { manageUrl } from "../shell/routes";
+import { manageUrl, TRIGGERS_URL } from "../shell/routes";
 import layout from "../ui/layout.module.css";
 import { Pending } from "../ui/Pending";
 import { Account } from "./Account";
@@ -31,6 +38,9 @@ export function ManagePage({ topic }: { topic: string | undefined }) {
             <Glyph size={16} stroke={1.7} /> {label}
           </Link>
         ))}
+        <Link href={TRIGGERS_URL}>
+          <IconBolt size={16} stroke={1.7} /> Triggers
+        </Link>
       </nav>
       <main className={classes.content}>
         {may(shown.role) ? <shown.content /> : <Pending error={new Error(`It is for an ${shown.role}.`)} />}

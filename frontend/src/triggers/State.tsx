@@ -1,6 +1,7 @@
 import { Badge, Button, type ButtonProps } from "@mantine/core";
 import { IconPlayerPlay, IconPlayerStop } from "@tabler/icons-react";
 import { useState } from "react";
+import { may } from "../people/me";
 import { switchTrigger, type TriggerSummary } from "./queries";
 
 const DRAFT_NOTES = {
@@ -37,6 +38,7 @@ export function StartOrStop({ trigger, size }: { trigger: TriggerSummary; size?:
     setBusy(false);
   }
 
+  if (!may("operator")) return null;
   return (
     <Button
       size={size}

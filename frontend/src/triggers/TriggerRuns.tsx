@@ -3,6 +3,7 @@ import { IconBolt } from "@tabler/icons-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import classes from "../monitor/monitor.module.css";
+import { may } from "../people/me";
 import { Status, StatusIcon } from "../runs/Status";
 import { formatDateTime } from "../runs/time";
 import { resourceUrl, runUrl } from "../shell/routes";
@@ -115,7 +116,7 @@ function Row({ run, isOfOne }: { run: TriggerRun; isOfOne?: boolean }) {
         </Stack>
       </Table.Td>
       <Table.Td ta="right">
-        {(run.canRerun || run.canCancel) && (
+        {(run.canRerun || run.canCancel) && may("operator") && (
           <Button
             size="compact-xs"
             variant="default"

@@ -5,6 +5,7 @@ import { Link } from "wouter";
 import { matches } from "../json/names";
 import { MonitorHeader } from "../monitor/MonitorHeader";
 import classes from "../monitor/monitor.module.css";
+import { may } from "../people/me";
 import { askToCreate } from "../resources/dialogs";
 import { Status } from "../runs/Status";
 import { formatDateTime } from "../runs/time";
@@ -40,14 +41,16 @@ export function TriggersPage() {
       <MonitorHeader title="Triggers" />
       <div className={classes.filters}>
         <SearchInput label="Search triggers" value={search} onChange={setSearch} />
-        <Button
-          ml="auto"
-          variant="default"
-          leftSection={<IconPlus size={14} />}
-          onClick={() => askToCreate("trigger")}
-        >
-          New trigger
-        </Button>
+        {may("author") && (
+          <Button
+            ml="auto"
+            variant="default"
+            leftSection={<IconPlus size={14} />}
+            onClick={() => askToCreate("trigger")}
+          >
+            New trigger
+          </Button>
+        )}
       </div>
       {content()}
     </div>
