@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.core.handlers.asgi import ASGIRequest
+from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.urls import ResolverMatch
 from rest_framework.authentication import SessionAuthentication
@@ -56,7 +57,10 @@ class Guard:
         if rule and route == _PAGE and "token" in request.GET:
             return signing_in.by_link(request)
         authorization = request.headers.get("Authorization", "")
-        request.user = identify(authorization, request.session)
+        try:
+            request.user = identify(authorization, request.session)
+        except DatabaseError as error:
+            return _refusal(503, f"The database cannot be read, so your sign-in cannot be checked: {error}.")
         if not request.user:
             return _ask_to_sign_in(request, route, authorization)
         if not rule or not rule.role:
@@ -96,7 +100,7 @@ def _refusal(status: int, detail: str, headers: dict[str, str] | None = None) ->
 
 def _record(request: HttpRequest, match: ResolverMatch, rule: Rule | None, response: HttpResponse) -> None:
     caller = getattr(request, "user", None)
-    if not hasattr(request, "user"):  # The sign-in link has an entry of its own.
+    if not hasattr(request, "user"):  # It came by the sign-in link, or could not be checked.
         return
     action = (rule and rule.action) or f"{request.method} /{_route(match)}"
     if response.status_code in (401, 403):

@@ -3,15 +3,22 @@
 from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.validators import ASCIIUsernameValidator
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from designer.accounts.roles import Role
+
 
 class Users(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(username__iexact=username)
+
+    def create_superuser(self, username: str, password: str | None) -> "User":
+        """For `manage.py createsuperuser`."""
+        return self.create(username=username, role=Role.ADMINISTRATOR, password=make_password(password))
 
 
 class User(AbstractBaseUser):

@@ -6,7 +6,7 @@ from typing import Annotated, NotRequired
 from django.contrib.auth import update_session_auth_hash
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from pydantic import Field, StringConstraints, with_config
+from pydantic import Field, with_config
 from rest_framework.decorators import api_view
 from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.request import Request
@@ -40,7 +40,7 @@ class PasswordChange(TypedDict):
 class NewToken(TypedDict):
     """By default it has its owner's role, and never expires."""
 
-    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+    name: str
     role: NotRequired[Role]
     days: NotRequired[Annotated[int, Field(ge=1, le=3650)] | None]
 

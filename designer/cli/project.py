@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
 
 from designer.cli.output import RefusalError, note
 from designer.operations import presence
@@ -33,11 +34,18 @@ def set_up(path: Path, environment: str | None, allow_paths: list[Path] | None) 
     presence.announce(settings.STATE)
     try:
         with settings.STATE.lock():
-            call_command("migrate", verbosity=0, skip_checks=True)
+            _migrate()
     except DatabaseError as error:
         raise RefusalError(
             f"The run history, {connection.settings_dict['NAME']}, cannot be opened: {error}."
         ) from None
+
+
+def _migrate() -> None:
+    """With nothing to do, the command would still check each model's permissions."""
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        call_command("migrate", verbosity=0, skip_checks=True)
 
 
 def _working_copy(file: Path) -> Path:

@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.cache import cache
+from django.core.management import call_command
 from django.db import OperationalError
 from django.db.models import F
 from django.test import Client
@@ -84,6 +85,21 @@ def test_a_bad_user_is_refused_with_the_cause(api, wishes, cause):
     assert cause in reply.json()["detail"]
 
 
+def test_djangos_own_command_makes_an_administrator(monkeypatch):
+    monkeypatch.setenv("DJANGO_SUPERUSER_PASSWORD", PASSWORD)
+    call_command("createsuperuser", username="ada", interactive=False, verbosity=0)
+    assert role_of(sign_in("ada").client) == "administrator"
+
+
+def test_a_lost_database_admits_no_user_and_says_why(monkeypatch):
+    def lost(text):
+        raise OperationalError("unable to open database file")
+
+    monkeypatch.setattr(api_tokens, "find", lost)
+    reply = script("pyd_any").get("/api/factory/")
+    assert (reply.status_code, "unable to open database file" in reply.text) == (503, True)
+
+
 def test_a_password_sign_in_keeps_nothing_of_the_links_session():
     users.add("vera", Role.VIEWER, PASSWORD)
     client = browser()
@@ -149,6 +165,7 @@ def test_a_token_expires():
 
 def test_a_token_leads_to_nothing_greater():
     ann = signed_in("ann", "author")
+    assert new_token(ann, name=" ").status_code == 400
     assert new_token(ann, role="administrator").status_code == 403
     strong, weak = new_token(ann).json(), new_token(ann, role="viewer").json()["token"]
     assert new_token(script(weak), role="viewer").status_code == 403
