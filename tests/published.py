@@ -57,6 +57,7 @@ class _Counting(BaseHTTPRequestHandler):
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         with server.changed:
             server.calls[path] += 1
+            server.changed.notify_all()
             body = json.dumps({"path": path, "count": server.calls[path]}).encode()
             server.changed.wait_for(
                 lambda: "/hold/" not in path or path in server.released or server.is_closed

@@ -6,6 +6,7 @@ import json
 import os
 import random
 import threading
+import time
 
 import httpx
 import pytest
@@ -26,8 +27,9 @@ from tests.builders import (
 from tests.published import Counter, Team, limited, post
 from tests.servers import eventually
 
-KILLS = int(os.environ.get("FAULT_KILLS", "6"))
-RUNS_PER_LIFE, ITEMS, PASSES = 3, 5, 3
+KILLS = int(os.environ.get("FAULT_KILLS", "8"))
+AT_ONCE, ITEMS, PASSES = 3, 5, 3
+UNFINISHED = 'SELECT id FROM designer_run WHERE "end" IS NULL'
 KEY = {"key": "String"}
 
 
@@ -95,22 +97,37 @@ def finished_calls(team):
     return {each["path"]: each["count"] for (output,) in outputs if "count" in (each := json.loads(output))}
 
 
+def live_and_die(team, counter, key, calls, seconds):
+    """The moment is so many calls and seconds into the server's life, so that a slow machine gets as far."""
+    server, accepted, last_call = team.serve(), set(), counter.calls.total() + calls
+
+    def kill():
+        with counter.changed:
+            counter.changed.wait_for(lambda: counter.calls.total() >= last_call, timeout=10)
+        time.sleep(seconds)
+        server.kill()
+
+    killer = threading.Thread(target=kill)
+    killer.start()
+    with contextlib.suppress(httpx.TransportError):
+        while killer.is_alive():
+            if len(team.query(f"{UNFINISHED} AND pipeline_name = 'Work'")) < AT_ONCE:
+                accepted.add(server.start("Work", key=f"{key}-{len(accepted)}")["runId"])
+            killer.join(0.05)
+    killer.join()
+    server.stop()
+    return accepted
+
+
 @pytest.mark.timeout(120 + 20 * KILLS)
 def test_no_run_is_lost_and_no_finished_call_is_repeated(tmp_path):
     chance, accepted, finished = random.Random(6), set(), {}
     with Counter(delay=0.04) as counter, Team(tmp_path, *pipelines(counter.url)) as team:
         for life in range(KILLS):
-            server = team.serve()
-            killer = threading.Timer(chance.uniform(0, 1), server.kill)
-            killer.start()
-            with contextlib.suppress(httpx.TransportError):
-                for index in range(RUNS_PER_LIFE):
-                    accepted.add(server.start("Work", key=f"k{life}-{index}")["runId"])
-            killer.join()
-            server.stop()
+            accepted |= live_and_die(team, counter, f"k{life}", chance.randint(0, 20), chance.uniform(0, 0.1))
             finished = finished_calls(team) | finished
         server = team.serve()
-        eventually(lambda: not team.query('SELECT id FROM designer_run WHERE "end" IS NULL'), timeout=60)
+        eventually(lambda: not team.query(UNFINISHED), timeout=60)
 
         runs = [server.run(run_id) for (run_id,) in team.query("SELECT id FROM designer_run")]
         works = [run for run in runs if run["pipelineName"] == "Work"]
