@@ -8,11 +8,15 @@ from designer.runs.models import Run
 from designer.runs.ownership import UNFINISHED, Lease, orphans
 
 _AT_ONCE = 100
+_PUBLISHED = UNFINISHED.filter(mode="published")
 _QUEUED = Run.objects.filter(status="Queued")
 
 
 def claim(lease: Lease) -> tuple[list[str], list[str]]:
     """Gives the ids of the runs that it took over, and of those that it let out of the queue."""
+    # An idle server looks four times a second, and this one query settles it.
+    if not _PUBLISHED.exclude(owner=lease.id, status="InProgress").exists():
+        return [], []
     abandoned = orphans().filter(mode="published")
     if not (_due(lease.id) or abandoned.exists()):
         return [], []
@@ -26,7 +30,7 @@ def claim(lease: Lease) -> tuple[list[str], list[str]]:
 
 
 def held_by(lease: Lease) -> list[str]:
-    return list(UNFINISHED.filter(owner=lease.id, mode="published").values_list("id", flat=True))
+    return list(_PUBLISHED.filter(owner=lease.id).values_list("id", flat=True))
 
 
 def _due(owner: str) -> list[str]:
