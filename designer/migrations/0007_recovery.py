@@ -34,7 +34,7 @@ class Migration(migrations.Migration):
             "run",
             models.Index(
                 condition=models.Q(status="Queued"),
-                fields=["concurrency", "pipeline_name", "start"],
+                fields=["status", "concurrency", "pipeline_name", "start"],
                 name="run_queued",
             ),
         ),

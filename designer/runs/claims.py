@@ -35,7 +35,9 @@ def held_by(lease: Lease) -> list[str]:
 
 def _due(owner: str) -> list[str]:
     """A queued child run belongs to its parent's process. Its turn is kept for it."""
-    due = list(_QUEUED.filter(concurrency=None).order_by("start").values_list("id", flat=True)[:_AT_ONCE])
+    # In the order of the queue's index, so that no look reads through the runs that a limit holds back.
+    unlimited = _QUEUED.filter(concurrency=None).order_by("pipeline_name", "start")
+    due = list(unlimited.values_list("id", flat=True)[:_AT_ONCE])
     queues = defaultdict[str, list[tuple[int, str, str, int | None]]](list)
     for name, limit in (
         _QUEUED.filter(concurrency__gt=0).values_list("pipeline_name", "concurrency").distinct()

@@ -77,7 +77,7 @@ class Run(models.Model):
             models.Index(fields=["owner"], condition=models.Q(end=None), name="run_unfinished"),
             models.Index(fields=["owner"], condition=models.Q(cancel_requested=True), name="run_to_cancel"),
             models.Index(
-                fields=["concurrency", "pipeline_name", "start"],
+                fields=["status", "concurrency", "pipeline_name", "start"],
                 condition=models.Q(status="Queued"),
                 name="run_queued",
             ),

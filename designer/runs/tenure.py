@@ -66,6 +66,7 @@ class Tenure:
         for run in debug_runs:
             run.abort(_STOPPED)
         if self.engine.working:
+            logger.warning("Waiting up to %g seconds for the activities under way.", seconds)
             await asyncio.wait(self.engine.working, timeout=seconds)
         await asyncio.gather(*(run.ended for run in debug_runs))
         with contextlib.suppress(JournalError):
