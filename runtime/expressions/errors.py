@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 from itertools import islice
 
 _LONGEST_QUOTE = 200
@@ -27,6 +28,12 @@ def suggest(name: str, known: Iterable[str]) -> str:
     """` Did you mean "x"?` for the known name most like `name`, or nothing."""
     if len(name) > _LONGEST_QUOTE:
         return ""
-    spellings = {candidate.casefold(): candidate for candidate in islice(known, _MOST_CANDIDATES)}
+    return _suggestion(name, tuple(islice(known, _MOST_CANDIDATES)))
+
+
+# Validation asks again after each edit, and comparing is slow.
+@lru_cache(maxsize=256)
+def _suggestion(name: str, known: tuple[str, ...]) -> str:
+    spellings = {candidate.casefold(): candidate for candidate in known}
     closest = get_close_matches(name.casefold(), spellings, n=1)
     return f' Did you mean "{spellings[closest[0]]}"?' if closest else ""

@@ -22,9 +22,10 @@ def find_expressions(value: Json) -> Iterator[tuple[JsonPath, str]]:
     pending: list[tuple[JsonPath, Json]] = [((), value)]
     while pending:
         path, value = pending.pop()
-        if isinstance(value, str) and holds_expression(value):
+        if not isinstance(value, str):
+            pending += reversed([((*path, key), child) for key, child in _children(value)])
+        elif holds_expression(value):
             yield path, value
-        pending += reversed([((*path, key), child) for key, child in _children(value)])
 
 
 class Template:

@@ -137,7 +137,8 @@ def test_tables_and_undeclared_settings_need_no_json(open_studio):
     expect(preview(studio, "Value of user property 1")).to_contain_text('"P"')
     studio.tab("Settings")
     studio.button("Add parameter").click()
-    studio.enter("Name of name1", "Count")
+    expect(studio.field("Name of name1")).to_be_focused()
+    studio.page.keyboard.type("Count\n")
     studio.field("Type of Count").fill("Int32")
     studio.field("Value of Count").fill("@add(1, 2)")
     assert serious_problems(studio.page) == []

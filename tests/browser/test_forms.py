@@ -253,6 +253,7 @@ def test_lists_of_references_and_a_sql_pool_are_chosen_in_the_form(open_studio):
     studio.field("Value of file").last.fill("a.json")
     studio.button("Remove dataset 1").click()
     studio.button("Add linked service").click()
+    expect(studio.page.get_by_text("Choose the linked service.")).to_be_visible()
     studio.choose("Linked services 1", FILES["name"])
     studio.palette("SQL pool stored procedure").click()
     studio.field("SQL pool").fill("Pool")

@@ -10,6 +10,7 @@ import { refusalIn } from "../pipeline/graph";
 import { useView } from "../pipeline/view";
 import layout from "../ui/layout.module.css";
 import { SearchInput } from "../ui/SearchInput";
+import { steady } from "../ui/steady";
 import { ActivityIcon } from "./ActivityIcon";
 import classes from "./canvas.module.css";
 import { startDrag } from "./dragging";
@@ -18,6 +19,7 @@ import { focusCanvas } from "./focus";
 export function Palette() {
   const { activities } = useCatalog();
   const editor = useEditor();
+  const { branch } = useView();
   const [search, setSearch] = useState("");
   const input = useRef<HTMLInputElement>(null);
   useCommand("addActivity", () => input.current?.focus());
@@ -51,7 +53,12 @@ export function Palette() {
           <div key={category}>
             <h2 className={layout.caption}>{category}</h2>
             {types.map((type) => (
-              <PaletteItem key={type.type} type={type} />
+              <PaletteItem
+                key={type.type}
+                type={type}
+                refusal={refusalIn(branch, type)}
+                onAdd={() => editor.add(type)}
+              />
             ))}
           </div>
         ))}
@@ -65,9 +72,13 @@ export function Palette() {
   );
 }
 
-function PaletteItem({ type }: { type: ActivityType }) {
-  const editor = useEditor();
-  const refusal = refusalIn(useView().branch, type);
+interface ItemProps {
+  type: ActivityType;
+  refusal: string | undefined;
+  onAdd: () => void;
+}
+
+const PaletteItem = steady(({ type, refusal, onAdd }: ItemProps) => {
   return (
     <Tooltip label={refusal ?? type.description} position="right" multiline maw={260} openDelay={700}>
       <button
@@ -76,7 +87,7 @@ function PaletteItem({ type }: { type: ActivityType }) {
         className={classes.item}
         data-refused={refusal && true}
         onDragStart={(event) => startDrag(event, type)}
-        onClick={() => editor.add(type)}
+        onClick={onAdd}
       >
         <ActivityIcon type={type} size={22} />
         <span>{type.label}</span>
@@ -84,4 +95,4 @@ function PaletteItem({ type }: { type: ActivityType }) {
       </button>
     </Tooltip>
   );
-}
+});

@@ -23,7 +23,7 @@ export function completion(suggest: (before: string) => Promise<Suggestions>) {
         detail,
         type: kind,
         info: help || undefined,
-        boost: kind === "function" || kind === "property" ? 0 : 1,
+        boost: label !== "parameters" && (kind === "function" || kind === "property") ? 0 : 1,
         apply: (view, picked, from, to) => accept(view, picked, from, to, insert, found.quoted),
       }),
     );

@@ -11,6 +11,7 @@ import { isError } from "../problems/ProblemIcon";
 import { Output } from "../runs/Output";
 import { useHasRun } from "../runs/watching";
 import { NameInput } from "../ui/NameInput";
+import { useSteady } from "../ui/steady";
 import { ADD_SETTING, AddSetting } from "./AddSetting";
 import { Dependencies } from "./Dependencies";
 import { Field } from "./Field";
@@ -20,7 +21,6 @@ import { plainField, shownFields, suitsDataset } from "./fields";
 import classes from "./forms.module.css";
 import { emptyAt, inferredFields } from "./inferring";
 import { Retyping } from "./Retyping";
-import { useSteady } from "./steady";
 import { RETURN_FLAG } from "./variableWidgets";
 import type { Subject } from "./widget";
 

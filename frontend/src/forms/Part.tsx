@@ -2,7 +2,7 @@ import { type ReactNode, use, useEffect, useRef } from "react";
 import { FieldContext } from "../expressions/site";
 import type { Path } from "../json/json";
 import { adjustPlace, usePlace } from "../pipeline/place";
-import { useSteady } from "./steady";
+import { useSteady } from "../ui/steady";
 
 const CONTROLS = ":is(input:not([type=hidden]), textarea, select, [contenteditable], button):not(:disabled)";
 const MOST_FRAMES = 120;

@@ -1,16 +1,14 @@
 import { IconTrash } from "@tabler/icons-react";
-import { type ReactNode, useDeferredValue, useState } from "react";
+import { type ReactNode, useDeferredValue, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { currentPlace } from "../pipeline/place";
 import { AddButton } from "../ui/AddButton";
 import { IconButton } from "../ui/IconButton";
 import classes from "./forms.module.css";
 
 import { keyedAfter } from "./rowKeys";
-import { steady } from "./steady";
 
 const ROWS_IN_SIGHT = 12;
-
-const RemoveButton = steady(IconButton);
 
 interface Props<T> {
   /** What one row is, as in "Add case". */
@@ -37,9 +35,22 @@ export function Rows<T>({ noun, items, columns, headings, nameOf, onAdd, onRemov
     Infinity,
     items.length > ROWS_IN_SIGHT && !currentPlace().field ? ROWS_IN_SIGHT : undefined,
   );
+  const list = useRef<HTMLDivElement>(null);
+
+  function add() {
+    flushSync(() => onAdd?.());
+    const input = list.current?.querySelector<HTMLInputElement>(
+      ":scope > div:last-of-type :is(input, textarea)",
+    );
+    // The list of one that has choices would open over the form.
+    if (!input || input.ariaHasPopup) return;
+    input.focus();
+    input.select();
+  }
+
   const style = { gridTemplateColumns: `${columns} 28px` };
   return (
-    <div className={classes.rows}>
+    <div ref={list} className={classes.rows}>
       {headings && items.length > 0 && (
         <div className={classes.headings} style={style}>
           {headings.map((heading) => (
@@ -50,14 +61,14 @@ export function Rows<T>({ noun, items, columns, headings, nameOf, onAdd, onRemov
       {items.slice(0, drawn).map((item, index) => (
         <div key={now.keys[index]} style={style}>
           {children(item, index)}
-          <RemoveButton
+          <IconButton
             label={`Remove ${noun} ${nameOf?.(item) ?? index + 1}`}
             icon={IconTrash}
             onClick={() => onRemove(item, index)}
           />
         </div>
       ))}
-      {onAdd && <AddButton onClick={onAdd}>{`Add ${noun}`}</AddButton>}
+      {onAdd && <AddButton onClick={add}>{`Add ${noun}`}</AddButton>}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { ExpressionInput } from "../expressions/ExpressionInput";
 import { useDraft } from "../json/useDraft";
-import { steady } from "./steady";
+import { steady } from "../ui/steady";
 import { TextBox } from "./TextBox";
 import { expressionOf, type TextRules, textCodec, type Value } from "./values";
 

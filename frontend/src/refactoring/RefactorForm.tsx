@@ -1,4 +1,4 @@
-import { Alert, Button, Group, Stack, Text } from "@mantine/core";
+import { Alert, Stack, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { modals } from "@mantine/modals";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import { body } from "../api/client";
 import type { components } from "../api/schema";
 import { placeOf, placeUrl } from "../pipeline/place";
+import { DialogButtons } from "../ui/DialogForm";
 import { perform } from "../workspace/history";
 import { afterSaving } from "../workspace/saving";
 import type { Subject } from "./subject";
@@ -69,18 +70,11 @@ export function RefactorForm<Request>({ action, subject, request, send, missing,
             ))
           )}
         </Stack>
-        <Group justify="end" gap="xs">
-          <Button variant="default" onClick={() => modals.closeAll()}>
-            Cancel
-          </Button>
-          <Button
-            type="submit"
-            loading={submit.isPending}
-            disabled={!!missing || (isCurrent && !!preview.data?.refusal)}
-          >
-            {action}
-          </Button>
-        </Group>
+        <DialogButtons
+          action={action}
+          loading={submit.isPending}
+          disabled={!!missing || (isCurrent && !!preview.data?.refusal)}
+        />
       </Stack>
     </form>
   );

@@ -64,7 +64,7 @@ export function StartPage() {
                 leftSection={<IconFileImport size={16} />}
                 onClick={askToImport}
               >
-                Import JSON or a zip
+                Import files or a template
               </Button>
             </Group>
           )}

@@ -26,15 +26,28 @@ export function DialogForm({ action, onSubmit, children }: Props) {
             {submit.error.message}
           </Alert>
         )}
-        <Group justify="end" gap="xs">
-          <Button variant="default" onClick={() => modals.closeAll()}>
-            Cancel
-          </Button>
-          <Button type="submit" loading={submit.isPending}>
-            {action}
-          </Button>
-        </Group>
+        <DialogButtons action={action} loading={submit.isPending} />
       </Stack>
     </form>
+  );
+}
+
+export function DialogButtons({
+  action,
+  ...state
+}: {
+  action: string;
+  loading: boolean;
+  disabled?: boolean;
+}) {
+  return (
+    <Group justify="end" gap="xs">
+      <Button variant="default" onClick={() => modals.closeAll()}>
+        Cancel
+      </Button>
+      <Button type="submit" {...state}>
+        {action}
+      </Button>
+    </Group>
   );
 }

@@ -1,6 +1,7 @@
 import { ActionIcon, type ActionIconProps, Tooltip } from "@mantine/core";
 import type { Icon } from "@tabler/icons-react";
 import type { ComponentProps } from "react";
+import { steady } from "./steady";
 
 type Props = ActionIconProps &
   Omit<ComponentProps<"button">, keyof ActionIconProps> & {
@@ -10,7 +11,7 @@ type Props = ActionIconProps &
     pressed?: boolean;
   };
 
-export function IconButton({ label, icon: Glyph, shortcut, pressed, ...props }: Props) {
+export const IconButton = steady(({ label, icon: Glyph, shortcut, pressed, ...props }: Props) => {
   return (
     <Tooltip label={shortcut ? `${label} (${shortcut})` : label}>
       <ActionIcon
@@ -24,4 +25,4 @@ export function IconButton({ label, icon: Glyph, shortcut, pressed, ...props }: 
       </ActionIcon>
     </Tooltip>
   );
-}
+});

@@ -25,7 +25,9 @@ def check_references(report: Report, references: Iterable[Reference], snapshot: 
         elif (kind, name.lower()) != _BUILT_IN:
             needed = kind in NEEDED_KINDS and not has_stand_in(snapshot, kind, name)
             severity: Severity = "error" if needed else "warning"
-            message = snapshot.why_missing(kind, name, report.suggest)
+            message = (
+                snapshot.why_missing(kind, name, report.suggest) if name else f"Choose the {label(kind)}."
+            )
             report.add("unknown-reference", reference.place, message, severity)
 
 

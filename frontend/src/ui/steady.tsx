@@ -1,4 +1,4 @@
-/** A form may have hundreds of controls, and a key changes one. These keep the rest from being drawn again. */
+/** A page may have hundreds of controls, and a key changes one. These keep the rest from being drawn again. */
 
 import { type ComponentType, memo, useLayoutEffect, useMemo, useRef, useState } from "react";
 
