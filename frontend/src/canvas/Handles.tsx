@@ -1,5 +1,5 @@
 import { Handle, Position } from "@xyflow/react";
-import { type CSSProperties, memo, useDeferredValue } from "react";
+import { type CSSProperties, memo } from "react";
 import { CONDITIONS, type Condition } from "../pipeline/graph";
 import { CONDITION_LOOKS } from "./conditions";
 import { HEADER_HEIGHT } from "./geometry";
@@ -26,8 +26,6 @@ interface OutletProps {
 
 export const Outlet = memo(({ condition, isUsed, isConnectable }: OutletProps) => {
   const { label, color, icon: Glyph } = CONDITION_LOOKS[condition];
-  // The faint signs of unused handles are many, so they follow the canvas's first frame.
-  const hasGlyph = useDeferredValue(true, isUsed);
   const top = HEADER_HEIGHT / 2 + (CONDITIONS.indexOf(condition) - 1.5) * 16;
   return (
     <Handle
@@ -40,7 +38,7 @@ export const Outlet = memo(({ condition, isUsed, isConnectable }: OutletProps) =
       style={{ top, "--color": color } as CSSProperties}
       isConnectable={isConnectable}
     >
-      {hasGlyph && <Glyph size={9} stroke={3.5} />}
+      <Glyph size={9} stroke={3.5} />
     </Handle>
   );
 });

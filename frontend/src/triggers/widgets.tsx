@@ -130,7 +130,6 @@ export function WindowsWidget({ subject, value, onChange }: WidgetProps) {
       headings={["On the trigger", "Offset", "Size"]}
       columns="2fr 1fr 1fr"
       items={rows}
-      nameOf={(_, index) => `${index + 1}`}
       onAdd={() => onChange([...rows, retarget({}, others[0] ?? own)])}
       onRemove={(_, index) => onChange(setAt(rows, [index], undefined))}
     >
