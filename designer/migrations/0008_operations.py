@@ -1,4 +1,3 @@
-import django.db.models.deletion
 from django.db import migrations, models
 
 
@@ -71,11 +70,7 @@ class Migration(migrations.Migration):
             name="reported",
             field=models.BigIntegerField(db_index=True, null=True),
         ),
-        migrations.AlterField(
-            model_name="run",
-            name="drawing",
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="designer.blob"),
-        ),
+        migrations.AddIndex(model_name="run", index=models.Index(fields=["drawing"], name="run_by_drawing")),
         migrations.AddIndex(
             model_name="attempt",
             index=models.Index(

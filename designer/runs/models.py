@@ -41,7 +41,7 @@ class Run(models.Model):
     parameters = models.BinaryField()
     """A preview, if they are large."""
     whole_parameters = models.BinaryField(null=True)
-    drawing = models.ForeignKey(Blob, models.PROTECT)
+    drawing = models.ForeignKey(Blob, models.PROTECT, db_index=False)
     """The pipeline and its positions as they were."""
     start = models.BigIntegerField(db_index=True)
     updated = models.BigIntegerField()
@@ -73,6 +73,7 @@ class Run(models.Model):
             models.Index(
                 fields=["start", "message"], condition=models.Q(message__gt=""), name="run_messages"
             ),
+            models.Index(fields=["drawing"], name="run_by_drawing"),
             models.Index(fields=["id"], condition=models.Q(expired=True), name="run_expired"),
             models.Index(fields=["owner"], condition=models.Q(end=None), name="run_unfinished"),
             models.Index(fields=["owner"], condition=models.Q(cancel_requested=True), name="run_to_cancel"),

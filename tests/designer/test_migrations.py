@@ -8,6 +8,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils.crypto import salted_hmac
 
 from designer.runs import history
+from designer.runs.models import Run
 
 PARENT, CHILD = "00000000-0000-0000-0000-0000000000f0", "00000000-0000-0000-0000-000000000002"
 
@@ -40,6 +41,7 @@ def test_runs_of_the_first_schema_open_whole():
 
     call_command("migrate", verbosity=0)
 
+    assert not Run.objects.filter(reported=None).exists()  # Or old failures would raise alerts.
     run, [attempt] = history.records(PARENT)
     assert (run.group_id, run.parameters, run.status) == (PARENT, {"a": "1"}, "Failed")
     assert (attempt.name, attempt.output, attempt.child_run_id) == ("Call", b"[1]", CHILD)
