@@ -185,15 +185,15 @@ def test_a_secure_return_value_outlasts_a_crash_at_any_turn_of_the_childs_end(tm
 def test_secure_items_and_variables_keep_their_values_and_their_masks(tmp_path):
     body = [wait("Pause", 10), web("Use", "http://127.0.0.1/@{item()}/@{variables('v')}", ["Pause"])]
     steps = [
-        web("Token", "http://127.0.0.1/s3cret", policy={"secureOutput": True}),
+        web("Token", "http://127.0.0.1/open-sesame", policy={"secureOutput": True}),
         set_variable("Set", "v", expression("@toUpper(activity('Token').output.path)"), ["Token"]),
-        for_each("Each", "@split(variables('v'), 'C')", body, ["Set"]),
+        for_each("Each", "@split(variables('v'), '-')", body, ["Set"]),
     ]
     crashes = Crashes(tmp_path, pipeline("P", steps, variables={"v": "String"}))
     crashes.live(5)
     run = crashes.live()
-    assert crashes.calls == {"s3cret": 1, "S3/S3CRET": 1, "RET/S3CRET": 1}
-    assert (run["status"], "RET" in str(run)) == ("Succeeded", False)
+    assert crashes.calls == {"open-sesame": 1, "OPEN/OPEN-SESAME": 1, "SESAME/OPEN-SESAME": 1}
+    assert (run["status"], "SESAME" in str(run)) == ("Succeeded", False)
 
 
 def test_a_cancel_that_was_under_way_is_completed(tmp_path):
