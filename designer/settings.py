@@ -43,6 +43,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "designer.azure.errors.in_azures_shape",
     "designer.pages.content_security_policy",
     "django.middleware.common.CommonMiddleware",
     "designer.api.limits.refuse_large_bodies",

@@ -30,6 +30,7 @@ _DOCUMENTS = {
     "triggers": "trigger",
     "dataflows": "data flow",
 }
+_AZURE_WRITTEN = ("factory", "resource", "global-parameters")
 
 # A key is a method, WS for a socket or * for any, and then the route's name or else its text.
 RULES = {
@@ -145,6 +146,25 @@ RULES = {
     "GET api/secrets/": Rule(AUTHOR),
     "PUT api/secrets/<str:name>/": Rule(ADMINISTRATOR, "Set secret"),
     "DELETE api/secrets/<str:name>/": Rule(ADMINISTRATOR, "Delete secret"),
+    # Azure's management API
+    **{
+        f"GET azure-{route}": Rule(VIEWER)
+        for route in ("factories", "resources", "global-parameter-sets", "run")
+    },
+    **{f"GET azure-{route}": Rule(VIEWER) for route in _AZURE_WRITTEN},
+    **{f"PUT azure-{route}": Rule(AUTHOR, "Edit and publish") for route in _AZURE_WRITTEN},
+    **{f"DELETE azure-{route}": Rule(AUTHOR, "Delete and publish") for route in _AZURE_WRITTEN},
+    "PATCH azure-factory": Rule(AUTHOR, "Edit and publish"),
+    **{
+        f"POST azure-query-{what}": Rule(VIEWER, only_reads=True)
+        for what in ("runs", "activity-runs", "triggers", "trigger-runs")
+    },
+    "POST azure-subscription": Rule(VIEWER, only_reads=True),
+    "POST azure-subscribe": Rule(OPERATOR, only_reads=True),
+    "POST azure-create-run": Rule(OPERATOR, "Start run"),
+    "POST azure-cancel-run": Rule(OPERATOR, "Cancel run"),
+    "POST azure-switch-trigger": Rule(OPERATOR, "Start or stop trigger"),
+    "POST azure-steer-trigger-run": Rule(OPERATOR, "Rerun or cancel trigger run"),
     # People
     "GET api/me/": Rule(VIEWER, is_plain=True),
     "PUT api/me/password/": Rule(VIEWER, "Change own password", is_plain=True),

@@ -88,9 +88,9 @@ def activity_runs(run_id: str, after: int, limit: int, *, whole: bool = False) -
     return [attempt for _, attempt in _attempts_json(row, attempts, whole)]
 
 
-def numbered(run_id: str, numbers: Collection[int]) -> list[ActivityRun]:
+def numbered(run_id: str, numbers: Collection[int], *, whole: bool = False) -> list[ActivityRun]:
     row = _row(run_id)
-    return [attempt for _, attempt in _attempts_json(row, row.attempt_set.filter(number__in=numbers), False)]
+    return [attempt for _, attempt in _attempts_json(row, row.attempt_set.filter(number__in=numbers), whole)]
 
 
 def child_run_id(run_id: str, number: int) -> str | None:

@@ -1,7 +1,7 @@
 """A factory's files as they were at one moment, held in memory. Its `data/` is still the folder's own."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -36,9 +36,9 @@ class FrozenFolder(Folder):
         return replace(super()._snapshot(reading, environment), read_frozen=self.read)
 
 
-def freeze(folder: Folder) -> FrozenFolder:
+def freeze(folder: Folder, kinds: Iterable[str] = KINDS) -> FrozenFolder:
     """All that decides what a run does: resources, settings, environments and their procedures."""
-    files = [*(file for kind in KINDS for file in folder.files(kind)), SETTINGS_FILE]
+    files = [*(file for kind in kinds for file in folder.files(kind)), SETTINGS_FILE]
     for name in folder.environments():
         environment = folder.snapshot_for("", name).environment
         procedures = environment.procedures.values() if environment else ()

@@ -1,0 +1,36 @@
+"""Refusals in the shape that Azure's clients read."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+
+import orjson
+from django.http import HttpRequest, HttpResponse
+from rest_framework.exceptions import ParseError
+
+_PREFIX = "/subscriptions/"
+
+
+class CodedError(ParseError):
+    """One that scripts tell by its code."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__({"detail": message, "errorCode": code})
+
+
+def in_azures_shape(
+    get_response: Callable[[HttpRequest], HttpResponse],
+) -> Callable[[HttpRequest], HttpResponse]:
+    """A middleware, so that it also covers refusals that come before any view."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        is_refusal = response.status_code >= 400 and response.get("Content-Type") == "application/json"
+        if is_refusal and request.path.lower().startswith(_PREFIX):
+            own = orjson.loads(response.content)
+            code = own.get("errorCode") or HTTPStatus(response.status_code).phrase.replace(" ", "")
+            error = {"code": code, "message": own.get("detail"), "target": request.path, "details": None}
+            response.content = orjson.dumps({"error": error})
+            response["Content-Length"] = len(response.content)
+        return response
+
+    return middleware
