@@ -34,6 +34,7 @@ KINDS = {
 }
 # Azure's clients take only the long form of an expression here.
 _EXPRESSION_KEYS = ("items", "expression", "on", "condition")
+_BASE_TYPES = (None, "Container", "Execution", "MultiplePipelineTrigger")
 _QUOTED_MASK = orjson.dumps(MASK)
 
 
@@ -57,6 +58,7 @@ class OneResource(AzureView):
         kind, snapshot = _to_change(request, plural, name), documents.published().snapshot()
         if not isinstance(properties := at(request.data, "properties"), dict):
             raise ParseError('The body must have the resource\'s "properties".')
+        _check_types(kind, properties)
         current = snapshot.get(kind, name)
         document = (current.document if current else {"name": name}) | {"properties": properties}
         saved = documents.write(request, kind, name, with_kept_secrets(document, current, snapshot))
@@ -110,6 +112,16 @@ def _to_change(request: Request, plural: str, name: str) -> str:
     if kind == "trigger" and control.runtime_state(name) == "Started":
         raise CodedError("TriggerEnabledCannotUpdate", f'Stop the trigger "{name}" before you change it.')
     return kind
+
+
+def _check_types(kind: str, properties: JsonObject) -> None:
+    sent = Resource(kind, "", b"", {"properties": properties})
+    types = [node.type for node in walk(top_level(sent))] if kind == "pipeline" else [properties.get("type")]
+    if any(each in _BASE_TYPES for each in types):
+        raise ParseError(
+            f"This {label(kind)} has a model with no type of its own. Version 10.0.0 of Azure's Python client "
+            "sends those that are built from keywords so. Set its `type`, pass a dict, or use version 9."
+        )
 
 
 def _hidden(resource: Resource, snapshot: Snapshot) -> list[JsonPath]:

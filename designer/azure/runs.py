@@ -79,7 +79,7 @@ class CreateRun(AzureView):
 class OneRun(AzureView):
     def get(self, request: Request, id: str) -> Response:
         run = history.run(id)
-        return Response(_in_azure(dict(run), _runs().filter(id=run["runId"], is_latest=True).exists()))
+        return Response(_in_azure(dict(run), vars(_runs().get(id=run["runId"]))["is_latest"]))
 
 
 class CancelRun(AzureView):

@@ -21,8 +21,8 @@ class _AnyCase(RegexPattern):
 
 
 def _route(name: str, below: str, view: type[View]) -> URLPattern:
-    pattern = _AnyCase(f"^{_FACTORIES}{below}/?$", is_endpoint=True)
-    return URLPattern(pattern, view.as_view(), name=f"azure-{name}")
+    pattern = _AnyCase(f"^{_FACTORIES}{below}/?$", f"azure-{name}", is_endpoint=True)
+    return URLPattern(pattern, view.as_view(), name=pattern.name)
 
 
 urlpatterns = [

@@ -62,7 +62,8 @@ def store(contents: Mapping[str, bytes], *, by: str, note: str, restores: int | 
         restores=restores,
         manifest=manifest,
     )
-    publication.added.add(*(seal.store(contents[file]) for file, key in manifest.items() if key not in kept))
+    added = [seal.store(contents[file]) for file, key in manifest.items() if key not in kept]
+    publication.added.add(*added)  # type: ignore[arg-type]
     return publication.number
 
 

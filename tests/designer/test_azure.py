@@ -40,6 +40,12 @@ def azure(server):
         yield client
 
 
+def typed(model, name):
+    """Version 10.0.0's constructors leave a model with the type of its parent, or none."""
+    model.type = name
+    return model
+
+
 def lately(*filters, **more):
     now = datetime.now(UTC)
     return models.RunFilterParameters(
@@ -77,7 +83,11 @@ def test_it_creates_runs_queries_and_reruns_a_pipeline(azure, folder):
         )
         parameters = {"n": models.ParameterSpecification(type="Int")}
         made = azure.pipelines.create_or_update(
-            *AT, "Two calls", models.PipelineResource(activities=[first, second], parameters=parameters)
+            *AT,
+            "Two calls",
+            models.PipelineResource(
+                activities=[typed(each, "WebActivity") for each in (first, second)], parameters=parameters
+            ),
         )
         assert made.id.endswith("/factories/any-factory/pipelines/Two calls")
         assert (
@@ -129,7 +139,7 @@ def test_it_cancels_and_pages(azure):
     loop = for_each("Each", "@range(0, 150)", [wait("Step")])
     loop["typeProperties"]["items"] = "@range(0, 150)"
     made = create(azure, pipeline("Long", [loop, wait("Hour", 3600, ["Each"])]))
-    assert made.activities[0].items_property.value == "@range(0, 150)"
+    assert "'value': '@range(0, 150)'" in str(made.as_dict())
     run_id = azure.pipelines.create_run(*AT, "Long").run_id
     eventually(
         lambda: (
@@ -168,6 +178,7 @@ def test_it_creates_starts_and_stops_a_trigger(azure):
             max_concurrency=1,
         )
     )
+    typed(trigger.properties, "TumblingWindowTrigger")
     assert azure.triggers.create_or_update(*AT, "Hourly", trigger).properties.runtime_state == "Stopped"
     azure.triggers.begin_start(*AT, "Hourly").result()
     assert azure.triggers.get(*AT, "Hourly").properties.runtime_state == "Started"
@@ -198,9 +209,11 @@ def test_secrets_are_not_echoed_and_survive_being_written_back(azure, folder):
     secret = models.SecureString(value="hunter2hunter2")
     service = models.SftpServerLinkedService(host="files.invalid", user_name="app", password=secret)
     made = azure.linked_services.create_or_update(
-        *AT, "Files", models.LinkedServiceResource(properties=service)
+        *AT, "Files", models.LinkedServiceResource(properties=typed(service, "Sftp"))
     )
-    assert "hunter2" not in repr([made, list(azure.linked_services.list_by_factory(*AT))])
+    assert "hunter2" not in str(
+        [each.as_dict() for each in (made, *azure.linked_services.list_by_factory(*AT))]
+    )
     made.properties.description = "Edited"
     azure.linked_services.create_or_update(*AT, "Files", made)
     saved = (folder / "linkedService/Files.json").read_text()
@@ -227,6 +240,9 @@ def test_refusals_are_azures(azure, server, folder):
     with pytest.raises(HttpResponseError, match="nope") as refusal:
         create(azure, pipeline("Wrong", [wait("Wait", "@nope()")]))
     assert (refusal.value.error.code, (folder / "pipeline/Wrong.json").exists()) == ("BadRequest", False)
+
+    with pytest.raises(HttpResponseError, match="its `type`"):
+        create(azure, pipeline("Untyped", [wait("Wait") | {"type": "Container"}]))
 
     etag = create(azure, pipeline("Tagged", [])).etag
     route = "/SUBSCRIPTIONS/s/resourcegroups/g/providers/microsoft.datafactory/factories/f/Pipelines/tagged"
