@@ -69,8 +69,16 @@ def test_an_expression_is_completed_checked_and_previewed_as_it_is_typed(open_st
     expect(shown).to_contain_text('"<b>Lima</b>"')
     studio.button("Previous iteration").click()
     expect(shown).to_contain_text('"Oslo"')
-    field.fill("@{item()")
+    # The answer for the text up to the parenthesis comes only when more has been typed.
+    held = []
+    field.fill("@{item")
+    field.blur()
+    page.route("**/suggestions/", lambda route: route.continue_() if held else held.append(route))
+    field.press("End")
+    keys.insert_text("()")
+    studio.wait_until(lambda: held)
     keys.type(".un")
+    held[0].continue_()
     accept(studio, "unit price")
     keys.type("}")
     expect(shown).to_contain_text('"1"')

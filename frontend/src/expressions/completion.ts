@@ -11,12 +11,15 @@ import type { Suggestions } from "./asking";
 const WORD = /^[\p{L}\p{N}_$]*$/u;
 
 export function completion(suggest: (before: string) => Promise<Suggestions>) {
-  async function source({ state, pos, explicit }: CompletionContext) {
+  async function source({ state, pos, explicit, view }: CompletionContext) {
     const before = state.sliceDoc(0, pos);
     if (!before.includes("@")) return null;
     const found = await suggest(before).catch(() => undefined);
     // After a comma or a parenthesis the signature says more than a list of everything would.
-    if (!found || (!explicit && found.start === pos && !/[@{.']$/.test(before))) return null;
+    if (!found || (!explicit && found.start === pos && !/[@{.']$/.test(before))) {
+      // After a null, CodeMirror would not ask about what has been typed meanwhile.
+      return view?.state.doc === state.doc ? null : { from: pos, options: [] };
+    }
     const options = found.options.map(
       ({ kind, label, insert, detail, help }): Completion => ({
         label,
