@@ -98,8 +98,8 @@ class Schedule(Options):
     )
     monthly_occurrences: Annotated[list[MonthlyOccurrence], Form(when=_MONTHLY)] = Field(
         default=[],
-        title="On weekdays of the month",
-        description="Occurrence 1 is the first such day, -1 the last, and none means each.",
+        title="Weekday occurrences",
+        description="1 is the first such day of the month, -1 the last, and none means each.",
     )
     hours: _Hours = Field(default=[], title="At these hours")
     minutes: _Minutes = Field(

@@ -80,12 +80,13 @@ def test_a_failed_window_is_found_in_the_monitor_and_rerun(open_studio):
     ]
     api.post("/api/publish/").raise_for_status()
     studio.button("Start Hours").click()
-    studio.tab("Runs")
+    page.get_by_role("link", name="Its runs").click()
     rows = page.locator("[data-trigger-run]")
     expect(rows.and_(page.locator("[data-status=WaitingOnDependency]"))).to_have_count(1)
     failed = rows.and_(page.locator("[data-status=Failed]"))
     expect(failed).to_contain_text("It broke")
 
+    studio.open_resource("trigger", "Hours")
     studio.tab("Pipeline")
     studio.field("Value of breaks").fill("false")
     studio.saved("Hours", "trigger")

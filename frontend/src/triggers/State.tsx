@@ -19,7 +19,8 @@ export function StateBadge({ trigger }: { trigger: TriggerSummary }) {
       variant="dot"
       tt="none"
       flex="none"
-      miw="fit-content"
+      w="max-content"
+      miw="max-content"
       color={isStarted ? "var(--good)" : "var(--neutral)"}
     >
       {trigger.draft === "added" ? "Not published" : trigger.runtimeState}

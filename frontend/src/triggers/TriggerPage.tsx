@@ -1,3 +1,5 @@
+import { Button } from "@mantine/core";
+import { Link } from "wouter";
 import { useCatalog } from "../api/queries";
 import { SiteContext } from "../expressions/site";
 import { Field } from "../forms/Field";
@@ -15,13 +17,13 @@ import { isError } from "../problems/ProblemIcon";
 import { problemsOf } from "../problems/ProblemList";
 import { useProblems } from "../problems/useProblems";
 import { ResourceFrame, ResourceJson } from "../resources/ResourceFrame";
+import { triggerRunsUrl } from "../shell/routes";
 import { editorOf } from "../workspace/editing";
 import type { OpenFile } from "../workspace/store";
 import { NextFirings } from "./NextFirings";
 import { type TriggerType, useTrigger } from "./queries";
 import { StartOrStop, StateBadge } from "./State";
 import { Targets, targetsPath } from "./Targets";
-import { RunsOfTrigger } from "./TriggerRuns";
 
 /** A type that cannot fire here is edited as JSON. */
 export function TriggerPage({ file }: { file: OpenFile }) {
@@ -36,7 +38,7 @@ function Editor({ file, type }: { file: OpenFile; type: TriggerType }) {
   const problems = problemsOf(file, useProblems().data);
   const fields = shownFields(type.fields, draft, () => true);
   const targets = { path: targetsPath(type), tab: type.hasOnePipeline ? "Pipeline" : "Pipelines" };
-  const { tab, tabs, choose, problemsIn } = useFormTabs([...fields, targets], ["Runs", "JSON"], problems);
+  const { tab, tabs, choose, problemsIn } = useFormTabs([...fields, targets], ["JSON"], problems);
   const { set } = editorOf(file);
   const subject: Subject = {
     definition: draft,
@@ -50,7 +52,6 @@ function Editor({ file, type }: { file: OpenFile; type: TriggerType }) {
 
   function content() {
     if (tab === "JSON") return <ResourceJson file={file} />;
-    if (tab === "Runs") return <RunsOfTrigger name={name} />;
     if (tab === targets.tab) return <Targets file={file} type={type} problems={problemsIn(targets)} />;
     return (
       <div className={classes.form}>
@@ -66,6 +67,9 @@ function Editor({ file, type }: { file: OpenFile; type: TriggerType }) {
     <>
       <StateBadge trigger={trigger} />
       <StartOrStop trigger={trigger} />
+      <Button component={Link} variant="default" flex="none" href={triggerRunsUrl({ trigger: name })}>
+        Its runs
+      </Button>
     </>
   );
   const aside = <NextFirings draft={draft} trigger={trigger} hasErrors={problems.some(isError)} />;

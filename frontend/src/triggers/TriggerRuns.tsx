@@ -1,6 +1,5 @@
 import { Anchor, Button, EmptyState, Group, Stack, Table, Text } from "@mantine/core";
 import { IconBolt } from "@tabler/icons-react";
-import { useState } from "react";
 import { Link } from "wouter";
 import classes from "../monitor/monitor.module.css";
 import { may } from "../people/me";
@@ -10,25 +9,19 @@ import { resourceUrl, runUrl } from "../shell/routes";
 import { Pending } from "../ui/Pending";
 import { type RunFilter, steerRun, type TriggerRun, useTriggerRuns } from "./queries";
 
-const COLUMNS = ["Status", "For", "Fired", "Pipeline runs", "Actions"];
+const COLUMNS = ["Trigger", "Status", "For", "Fired", "Pipeline runs", "Actions"];
 const RANGE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-
-export function RunsOfTrigger({ name }: { name: string }) {
-  const [cursor, setCursor] = useState<string>();
-  return <TriggerRuns filter={{ trigger: name, cursor }} onPage={setCursor} isOfOne />;
-}
 
 interface Props {
   filter: RunFilter;
   onPage: (cursor?: string) => void;
-  isOfOne?: boolean;
 }
 
-export function TriggerRuns({ filter, onPage, isOfOne }: Props) {
+export function TriggerRuns({ filter, onPage }: Props) {
   const { data, error } = useTriggerRuns(filter);
   if (!data) return <Pending error={error} />;
   if (!data.results.length) {
-    const isFiltered = !isOfOne && Object.values(filter).some(Boolean);
+    const isFiltered = filter.status || filter.id;
     return (
       <EmptyState
         mt={80}
@@ -43,14 +36,14 @@ export function TriggerRuns({ filter, onPage, isOfOne }: Props) {
       <Table stickyHeader highlightOnHover aria-label="Trigger runs" horizontalSpacing="sm">
         <Table.Thead>
           <Table.Tr>
-            {[...(isOfOne ? [] : ["Trigger"]), ...COLUMNS].map((column) => (
+            {COLUMNS.map((column) => (
               <Table.Th key={column}>{column}</Table.Th>
             ))}
           </Table.Tr>
         </Table.Thead>
         <Table.Tbody>
           {data.results.map((run) => (
-            <Row key={run.triggerRunId} run={run} isOfOne={isOfOne} />
+            <Row key={run.triggerRunId} run={run} />
           ))}
         </Table.Tbody>
       </Table>
@@ -76,18 +69,16 @@ function occasionOf({ windowStartTime, windowEndTime, scheduledTime, eventType, 
   return formatDateTime(scheduledTime) || [subject, eventType].filter(Boolean).join(" · ");
 }
 
-function Row({ run, isOfOne }: { run: TriggerRun; isOfOne?: boolean }) {
+function Row({ run }: { run: TriggerRun }) {
   const { triggerRunId: id, triggerName: name } = run;
   const hasFired = run.pipelineRuns.length > 0 || run.status === "Failed";
   return (
     <Table.Tr data-trigger-run={id} data-status={run.status} style={{ verticalAlign: "top" }}>
-      {!isOfOne && (
-        <Table.Td>
-          <Anchor component={Link} size="sm" fw={500} href={resourceUrl({ kind: "trigger", name })}>
-            {name}
-          </Anchor>
-        </Table.Td>
-      )}
+      <Table.Td>
+        <Anchor component={Link} size="sm" fw={500} href={resourceUrl({ kind: "trigger", name })}>
+          {name}
+        </Anchor>
+      </Table.Td>
       <Table.Td>
         <Status status={run.status} />
       </Table.Td>
