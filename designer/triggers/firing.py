@@ -19,8 +19,8 @@ from runtime.expressions import JsonObject, format_timestamp
 from runtime.triggers.declarations import Definition, Target, TriggerError
 from runtime.triggers.firing import Firing
 
-BATCH_SIZE = 250
-"""Of triggers or events. Other writers wait for one batch at most."""
+BATCH_SIZE = 1000
+"""Other writers wait for one batch at most. With smaller ones, the runs of the first would slow the rest."""
 
 
 class Batch:
@@ -33,6 +33,10 @@ class Batch:
         self._changed: dict[str, TriggerRun] = {}
         self._accepted: list[queue.Accepted] = []
         self._outcomes: list[tuple[str, tallies.FiringOutcome]] = []
+
+    @property
+    def is_full(self) -> bool:
+        return max(len(self._new), len(self._accepted)) >= BATCH_SIZE
 
     def add(self, definition: Definition, occurrence: str, **fields: Any) -> TriggerRun:
         row = TriggerRun(

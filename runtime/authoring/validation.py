@@ -58,7 +58,7 @@ class _Contents:
         )
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)
 def _problems_for(contents: _Contents, name: str) -> list[Problem]:
     snapshot = contents.snapshot
     pipeline = snapshot.get("pipeline", name)

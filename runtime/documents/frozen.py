@@ -15,15 +15,16 @@ class FrozenFolder(Folder):
     def __init__(self, root: Path, contents: Mapping[str, bytes]) -> None:
         super().__init__(root)
         self.contents = contents
+        self._by_top: dict[str, list[str]] = {}
+        for file in sorted(contents):
+            if file.lower().endswith(".json"):
+                self._by_top.setdefault(file.partition("/")[0].lower(), []).append(file)
 
     def read(self, file: str) -> bytes | None:
         return self.contents.get(posixpath.normpath(file.replace("\\", "/")))
 
     def files(self, kind: str) -> list[str]:
-        top = f"{kind.lower()}/"
-        return sorted(
-            file for file in self.contents if file.lower().startswith(top) and file.lower().endswith(".json")
-        )
+        return list(self._by_top.get(kind.lower(), ()))
 
     def environments(self) -> list[str]:
         paths = map(PurePosixPath, self.contents)

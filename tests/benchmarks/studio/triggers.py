@@ -1,4 +1,4 @@
-"""How late 1,000 started triggers fire when all are due at the same moment."""
+"""How late 1,000 started triggers, each with a pipeline of its own, fire when all are due at the same moment."""
 
 import sqlite3
 import tempfile
@@ -12,9 +12,10 @@ from tests.builders import pipeline, set_variable, write_factory
 from tests.servers import Server, eventually
 from tests.triggers import schedule, target, tumbling, written
 
-TRIGGERS, PIPELINES = 1000, 100
+TRIGGERS = 1000
 SECOND = 10**9
-TIME_TO_START_THEM = 40 * SECOND
+HOUR = 3600 * SECOND
+TIME_TO_PUBLISH = 15 * SECOND
 
 
 def measure() -> Iterator[Figure]:
@@ -25,16 +26,22 @@ def measure() -> Iterator[Figure]:
 
 def _measure(scratch: Path, kind: str) -> Iterator[Figure]:
     note = set_variable("Note", "seen", "@pipeline().parameters.at")
-    pipelines = [pipeline(f"P{n}", [note], {"at": "String"}, {"seen": "String"}) for n in range(PIPELINES)]
+    pipelines = [pipeline(f"P{n}", [note], {"at": "String"}, {"seen": "String"}) for n in range(TRIGGERS)]
     folder = write_factory(scratch / "factory", *pipelines)
     server = Server.of(folder, PIPEYARD_STATE_DIR=str(scratch / "state"))
     try:
-        due = (time.time_ns() + TIME_TO_START_THEM) // SECOND * SECOND
-        write_factory(folder, trigger=[_trigger(kind, number, due) for number in range(TRIGGERS)])
-        server.api.post("/api/publish/").raise_for_status()
+        began = time.time_ns() // SECOND * SECOND
+
+        def publish(due: int) -> None:
+            write_factory(folder, trigger=[_trigger(kind, number, began, due) for number in range(TRIGGERS)])
+            server.api.post("/api/publish/").raise_for_status()
+
+        # Nobody knows how long starting them takes, so they get their real time afterwards.
+        publish(began + HOUR // 2)
         for number in range(TRIGGERS):
             server.api.post(f"/api/triggers/T{number}/start/").raise_for_status()
-        assert time.time_ns() < due, "starting the triggers took too long"
+        publish(due := (time.time_ns() + TIME_TO_PUBLISH) // SECOND * SECOND)
+        assert time.time_ns() < due, "publishing took too long"
         time.sleep((due - time.time_ns()) / SECOND)
         # Read from outside, a row is seen only once it has been committed.
         with closing(sqlite3.connect(next(scratch.rglob("history.sqlite3")))) as database:
@@ -52,8 +59,8 @@ def _measure(scratch: Path, kind: str) -> Iterator[Figure]:
         server.stop()
 
 
-def _trigger(kind: str, number: int, due: int) -> dict[str, object]:
-    runs = target(f"P{number % PIPELINES}", at="@trigger().scheduledTime")
+def _trigger(kind: str, number: int, began: int, due: int) -> dict[str, object]:
+    runs = target(f"P{number}", at="@trigger().scheduledTime")
     if kind == "schedule":
         return schedule(f"T{number}", runs, frequency="Day", startTime=written(due))
-    return tumbling(f"T{number}", runs, startTime=written(due - 3600 * SECOND))
+    return tumbling(f"T{number}", runs, startTime=written(began - HOUR), delay=written(due - began)[11:19])
