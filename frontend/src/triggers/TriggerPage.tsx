@@ -10,8 +10,6 @@ import classes from "../forms/forms.module.css";
 import type { Subject } from "../forms/widget";
 import { textAt } from "../json/json";
 import { sameName } from "../json/names";
-import { LockContext } from "../people/Lockable";
-import { may } from "../people/me";
 import { PanelTabs } from "../pipeline/PanelTabs";
 import { isError } from "../problems/ProblemIcon";
 import { problemsOf } from "../problems/ProblemList";
@@ -75,11 +73,9 @@ function Editor({ file, type }: { file: OpenFile; type: TriggerType }) {
   const aside = <NextFirings draft={draft} trigger={trigger} hasErrors={problems.some(isError)} />;
   return (
     <ResourceFrame file={file} label={type.label} actions={actions} aside={aside}>
-      <LockContext value={!may("author") && tab !== "Runs"}>
-        <PanelTabs label={`Settings of ${name}`} value={tab} onChange={choose} tabs={tabs}>
-          <SiteContext value={{ kind: file.kind, name }}>{content()}</SiteContext>
-        </PanelTabs>
-      </LockContext>
+      <PanelTabs label={`Settings of ${name}`} value={tab} onChange={choose} tabs={tabs}>
+        <SiteContext value={{ kind: file.kind, name }}>{content()}</SiteContext>
+      </PanelTabs>
     </ResourceFrame>
   );
 }
