@@ -1,22 +1,35 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
 import { api, body } from "../api/client";
-import { FROM_FILES, queryClient } from "../api/queries";
+import { FROM_FILES, factoryQuery, queryClient } from "../api/queries";
 import type { components } from "../api/schema";
 import { allSaved } from "../workspace/saving";
 
 export type Difference = components["schemas"]["Difference"];
 
-export const PUBLISHING = [FROM_FILES, "publishing"];
+export const PUBLISHING = ["publishing"];
 
 /** Someone else's publishing changes no file, so no socket tells of it. */
-const LOOK_AGAIN_MS = 20_000;
+const LOOK_AGAIN_MS = 60_000;
+const EDITING_PAUSE_MS = 700;
 
-export const useUnpublished = () =>
-  useQuery({
-    queryKey: [...PUBLISHING, "changes"],
+/** The server reads every file for this, so it waits until loading and saving have paused. */
+export function useUnpublished() {
+  const { dataUpdatedAt: filesReadAt } = useQuery(factoryQuery);
+  const [pausedAt, setPausedAt] = useState(0);
+  useEffect(() => {
+    const timer = setTimeout(setPausedAt, EDITING_PAUSE_MS, filesReadAt);
+    return () => clearTimeout(timer);
+  }, [filesReadAt]);
+  return useQuery({
+    queryKey: [...PUBLISHING, "changes", pausedAt],
     queryFn: () => body(api.GET("/api/publish/changes/")),
+    enabled: pausedAt > 0,
+    placeholderData: keepPreviousData,
     refetchInterval: LOOK_AGAIN_MS,
+    gcTime: 0,
   });
+}
 
 /** It is outside FROM_FILES, so that the list holds still while it is reviewed. */
 export const useReview = () =>
@@ -28,4 +41,5 @@ export const useReview = () =>
     gcTime: 0,
   });
 
-export const notePublished = () => queryClient.invalidateQueries({ queryKey: [FROM_FILES] });
+export const notePublished = () =>
+  Promise.all([PUBLISHING, [FROM_FILES]].map((queryKey) => queryClient.invalidateQueries({ queryKey })));
