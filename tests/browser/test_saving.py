@@ -170,6 +170,7 @@ def test_a_second_tab_that_signs_in_neither_locks_out_nor_overwrites_the_first(o
     assert [each["description"] for each in other.activities("P").values()] == ["First", "Second"]
     studio.button("Sign out").click()
     expect(studio.page).to_have_url("/sign-in/")
+    expect(other.field("Sign-in link or token")).to_be_visible()
 
 
 def test_leaving_json_that_does_not_parse_asks_first(open_studio):

@@ -32,7 +32,7 @@ def test_a_lapsed_session_leads_to_signing_in_and_back(open_studio):
     studio = open_studio(pipeline("P", [wait("A")]))
     studio.provokes("401")
     studio.page.context.clear_cookies()
-    studio.button("Validate").click()
+    studio.page.keyboard.press("v")  # Validate, unless a request of the page's own has come first.
     expect(studio.page).to_have_url(re.compile("/sign-in/"))
     studio.enter("Sign-in link or token", studio.server.token)
     studio.expect_nodes("A")

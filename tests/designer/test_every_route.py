@@ -15,6 +15,8 @@ from tests.people import PASSWORD, ROLES, bearers_by_role
 CALLERS = ["nobody", *ROLES]
 METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 ID = "00000000-0000-0000-0000-000000000000"
+FACTORIES = "/subscriptions/s/resourceGroups/g/providers/Microsoft.DataFactory/factories"
+ADF = f"{FACTORIES}/f"
 DOCUMENTS = " ".join(
     f"/api/{plural}/X/" for plural in ("pipelines", "datasets", "linked-services", "triggers", "dataflows")
 )
@@ -37,6 +39,10 @@ EXPECTED = {
         GET /api/publish/versions/ /api/publish/versions/9/
         GET /metrics /api/triggers/ /api/triggers/X/state/ /api/trigger-runs/
         POST /api/trigger-preview/
+        GET {FACTORIES} {ADF} {ADF}/globalParameters {ADF}/globalParameters/default
+        GET {ADF}/pipelines {ADF}/pipelines/X {ADF}/pipelineruns/{ID}
+        POST {ADF}/queryPipelineRuns {ADF}/pipelineruns/{ID}/queryActivityruns {ADF}/querytriggers
+        POST {ADF}/queryTriggerRuns {ADF}/triggers/X/getEventSubscriptionStatus
         GET /api/me/ /api/tokens/
         PUT /api/me/password/
         POST /api/tokens/
@@ -44,11 +50,14 @@ EXPECTED = {
     """,
     "operator": f"""
         POST /api/runs/ /api/runs/{ID}/cancel/ /api/runs/{ID}/rerun/
+        POST {ADF}/pipelines/X/createRun {ADF}/pipelineruns/{ID}/cancel {ADF}/triggers/X/start
+        POST {ADF}/triggers/X/subscribeToEvents {ADF}/triggers/X/triggerRuns/{ID}/rerun
         POST /api/triggers/X/start/ /api/triggers/X/stop/ /api/events/x/
         POST /api/trigger-runs/{ID}/rerun/ /api/trigger-runs/{ID}/cancel/
     """,
     "author": f"""
-        PUT,DELETE {DOCUMENTS}
+        PUT,DELETE {DOCUMENTS} {ADF} {ADF}/globalParameters/default {ADF}/pipelines/X
+        PATCH {ADF}
         POST /api/changes/ /api/rename/ /api/factory/create/ /api/duplicate/ /api/move/ /api/move-folder/
         POST /api/paste/ /api/catalog/complete/ /api/catalog/complete-dataset/ /api/conceal/ /api/conceal/stand-in/
         POST /api/refactor/wrap/ /api/refactor/extract/ /api/refactor/run-when-any/ /api/refactor/run-only-if/
