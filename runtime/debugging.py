@@ -37,7 +37,7 @@ class RepeatedWritesError(StartError):
     def __init__(self, names: list[str]) -> None:
         super().__init__(
             f"These finished activities would run again, as their secure values were not kept: {', '.join(names)}. "
-            "They may write twice. Pin them, or agree to repeat them."
+            "They may write twice. Agree to repeat them, or pin them in a debug run."
         )
         self.names = names
 

@@ -33,6 +33,8 @@ class Group:
     attempts: dict[ActivityRecord, None] = field(default_factory=dict)
     drawings: dict[RunRecord, bytes] = field(default_factory=dict)
     size: int = 0
+    changes_status: bool = False
+    """Of a run, as a list shows it. Known once the group is being written."""
     settled: asyncio.Event = field(default_factory=asyncio.Event)
     failure: JournalError | None = None
 
@@ -58,6 +60,7 @@ class DatabaseJournal:
         self._awaited = asyncio.Event()
         self._seq: dict[str, int] = {}
         self._drawing: dict[str, str] = {}
+        self._status: dict[str, tuple[str, bool]] = {}
 
     def begin(self, run: RunRecord, snapshot: Snapshot) -> None:
         self._seq[run.id] = 0
@@ -128,7 +131,7 @@ class DatabaseJournal:
                 self.is_failing = False
                 group.settle()
                 for run_id in ended:
-                    del self._seq[run_id], self._drawing[run_id]
+                    del self._seq[run_id], self._drawing[run_id], self._status[run_id]
                 on_commit(group)
 
     def _commit(self, rows: Rows) -> None:
@@ -153,6 +156,9 @@ class DatabaseJournal:
         for run in group.runs:
             seq[run.id] += 1
             rows.add_run(run, seq[run.id], self._drawing[run.id])
+            status = run.status, run.paused
+            group.changes_status |= self._status.get(run.id) != status
+            self._status[run.id] = status
         return rows
 
     def _put_back(self, failed: Group) -> None:

@@ -22,6 +22,11 @@ PAGE_SIZE = 50
 _LONGEST_MESSAGE = 300
 _LATEST = 2**63 - 1
 _START_OF_ID = re.compile(r"[0-9a-f-]{4,36}", re.IGNORECASE)
+# What a run or a container puts before the error that failed it, in ADF's words.
+_WRAPPER = re.compile(
+    r"Operation on target (.+?) failed: "
+    r"|Activity failed because an inner activity failed; Inner activity name: (.+?), Error: "
+)
 # DISTINCT would read every run. This leaps through the index, from each name to the next.
 _DISTINCT_NAMES = f"""
     WITH RECURSIVE names(name) AS (
@@ -56,10 +61,12 @@ class ListedRun(TypedDict):
     runId: str
     pipelineName: str
     mode: str
+    version: int | None
     status: RunStatus
     paused: bool
     decidedBy: int | None
     message: str
+    """Of a failure, the innermost activity and its error."""
     startedBy: str
     rerunOf: str | None
     runStart: str
@@ -94,6 +101,8 @@ class WatchedList:
 
     def answer(self, question: RunFilter) -> RunListScreen:
         rows = _filtered(question)
+        if not rows.exists():  # Every author's page asks for the paused runs, and there are seldom any.
+            return {"groups": [], "older": None}
         # In one query with the filters, SQLite would look for a group's runs through the index of statuses.
         newer = models.Run.objects.filter(
             Exists(rows.filter(_within(_period(question, 0)), _has_text(question.needle), id=OuterRef("id"))),
@@ -193,15 +202,23 @@ def _nanoseconds(seconds: float) -> int:
     return min(max(round(seconds * 1e6) * 1000, 0), _LATEST)
 
 
+def _innermost(message: str) -> str:
+    where = ""
+    while wrapper := _WRAPPER.match(message):
+        where, message = f"{wrapper[1] or wrapper[2]}: ", message[wrapper.end() :]
+    return where + message
+
+
 def _listed(run: Run) -> ListedRun:
     return {
         "runId": run["runId"],
         "pipelineName": run["pipelineName"],
         "mode": run["mode"],
+        "version": run["version"],
         "status": run["status"],
         "paused": run["paused"],
         "decidedBy": run["decidedBy"],
-        "message": run["message"][:_LONGEST_MESSAGE],
+        "message": _innermost(run["message"])[:_LONGEST_MESSAGE],
         "startedBy": run["invokedBy"]["pipelineName"] or run["invokedBy"]["name"],
         "rerunOf": run["rerunOf"],
         "runStart": run["runStart"],

@@ -1,5 +1,6 @@
 """What a page shows of one run: a status for each node, and a window onto the table."""
 
+import time
 from collections.abc import Collection
 
 from pydantic import BaseModel, Field, NonNegativeInt
@@ -15,6 +16,9 @@ from runtime.engine.records import ActivityStatus, Run
 _READ_AT_ONCE = 20_000
 _BRIEFS_KEPT = 10_000
 _WITHOUT_WAKE_UPS = 0.01
+# While a read brings this many records, nobody can follow the rows, and statuses must not wait for them.
+_BUSY = 200
+_SECONDS_PER_BUSY_TABLE = 0.2
 
 
 class TableWindow(BaseModel, frozen=True, extra="forbid"):
@@ -75,15 +79,24 @@ class WatchedRun:
         self._patience = 1 if history.owner(run_id) == current_host().owner else _WITHOUT_WAKE_UPS
         self._seq = 0
         self._briefs: dict[int, AttemptBrief] = {}
+        self._tables: dict[RunQuestion, TableRows] = {}
+        self._tables_due = 0.0
+        self._has_old_tables = False
 
     @property
     def patience(self) -> float | None:
+        if self._has_old_tables:
+            return min(self._patience, _SECONDS_PER_BUSY_TABLE)
         return None if self._run["runEnd"] else self._patience
 
     def catch_up(self) -> bool:
         # The run is read first, so that it never shows as ended before its attempts do.
         self._run = history.previewed_run(self._run["runId"])
         changes = history.changes(self._run["runId"], self._seq, _READ_AT_ONCE)
+        now = time.monotonic()
+        self._has_old_tables = len(changes) >= _BUSY and now < self._tables_due and not self._run["runEnd"]
+        if not self._has_old_tables:
+            self._tables, self._tables_due = {}, now + _SECONDS_PER_BUSY_TABLE
         if len(self._briefs) > _BRIEFS_KEPT:
             self._briefs.clear()
         for seq, number, name, iterations, status in changes:
@@ -95,11 +108,13 @@ class WatchedRun:
     def answer(self, question: RunQuestion) -> RunScreen:
         numbers, loops = self._canvas(dict(question.iterations))
         self._read([number for number in numbers.values() if number])
+        if question.table and question not in self._tables:
+            self._tables[question] = self._table(question.table, numbers)
         return {
             "run": self._run,
             "nodes": {name: self._briefs[number] if number else None for name, number in numbers.items()},
             "loops": loops,
-            "table": self._table(question.table, numbers) if question.table else None,
+            "table": self._tables.get(question),
         }
 
     def _canvas(self, chosen: dict[str, int]) -> tuple[dict[str, int | None], dict[str, LoopCounts | None]]:

@@ -78,7 +78,7 @@ class Tenure:
         await self._survive(lambda: asyncio.wrap_future(self._writer.submit(self.lease.give_up)))
 
     def _on_commit(self, group: Group) -> None:
-        wakeups.wake(group.run_ids())
+        wakeups.wake(group.run_ids(), lists_too=group.changes_status)
         self._outcomes.announce(run.id for run in group.runs if run.id not in self.journal.open_runs())
         if any(run.version and (run.end or run.status == "Queued") for run in group.runs):
             self.queue_moved.set()

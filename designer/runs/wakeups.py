@@ -43,9 +43,9 @@ async def listening(topic: str, changed: asyncio.Event) -> AsyncIterator[None]:
         await layer.group_discard(topic, channel)
 
 
-def wake(run_ids: Collection[str]) -> None:
+def wake(run_ids: Collection[str], *, lists_too: bool = True) -> None:
     """May be called from any thread."""
-    for topic in (*run_ids, ANY_RUN):
+    for topic in (*run_ids, ANY_RUN) if lists_too else run_ids:
         if _server_loop and topic in _listeners:
             sending = get_channel_layer().group_send(topic, {"type": "run.changed"})
             asyncio.run_coroutine_threadsafe(sending, _server_loop)

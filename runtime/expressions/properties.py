@@ -25,7 +25,7 @@ def select(target: Json, key: Json, *, optional: bool = False, noun: str = "prop
         if (found := find_key(target, key)) is not None:
             return target[found]
         if not optional:
-            raise ExpressionError(f"no {noun} {quoted(key)}.{suggest(key, target) or _listing(target)}")
+            raise ExpressionError(_missing(target, key, noun))
     elif isinstance(target, list) and type(key) is int:
         if 0 <= key < len(target):
             return target[key]
@@ -34,6 +34,13 @@ def select(target: Json, key: Json, *, optional: bool = False, noun: str = "prop
     elif not (target is None and optional and type_name(key) in ("String", "Integer")):
         raise ExpressionError(_mismatch(target, key))
     return None
+
+
+def _missing(target: JsonObject, key: str, noun: str) -> str:
+    hint = suggest(key, target)
+    if noun == "parameter" and not hint:  # One that is declared is absent too, until it has a value.
+        return f"the parameter {quoted(key)} was given no value and has no default."
+    return f"no {noun} {quoted(key)}.{hint or _listing(target)}"
 
 
 def _listing(target: JsonObject) -> str:

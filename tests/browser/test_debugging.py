@@ -116,9 +116,15 @@ def test_a_failure_deep_in_a_loop_is_found_fixed_rerun_and_kept_as_a_test(open_s
     expect(page).to_have_url(re.compile("/pipelines/Orders"))
     assert sorted(int(each.path[1:]) for each in carrier.requests) == list(range(1, 41))
     assert carrier.requests[-1].body == "2.5"
+    expect(studio.attempts.filter(has_text="List")).to_contain_text("pinned")
+    [rerun, *_] = studio.server.api.get("/api/runs/?pipeline=Orders").json()["results"]
+    attempts = studio.server.api.get(f"/api/runs/{rerun['runId']}/activity-runs/").json()["results"]
+    ran = [(each["activityName"], each["iterations"]) for each in attempts if not each["origin"]]
+    assert ran == [("Each order", []), ("Ship", [36])]
 
     debugger.save_as_test("Odd weight")
-    assert pipeyard("test", studio.folder).returncode == 0
+    passed = pipeyard("test", studio.folder)
+    assert (passed.returncode, "Odd weight" in passed.stdout) == (0, True)
     studio.open("Shipping")
     studio.select("Weigh")
     studio.tab("Settings")

@@ -176,6 +176,12 @@ def test_filters(server, failed):
         assert (reply.status_code, reply.json()["detail"].startswith(key)) == (400, True)
 
 
+def test_the_list_has_the_innermost_error_without_its_wrappers(server, failed):
+    with screen_of(server) as screen:
+        runs = [group["run"] for group in screen.ask(text=failed, topLevel=True)["groups"]]
+    assert [run["message"] for run in runs] == ["Refuse: No <b>stock</b>"]
+
+
 def test_reruns_are_one_entry_of_the_list_which_is_paged_by_group(server):
     first, *others = [start(server, "Long", n=1) for _ in range(52)]
     with screen_of(server) as runs:

@@ -91,9 +91,14 @@ def test_a_run_that_cannot_start_is_not_queued(server, body, cause):
 def test_the_debugger_cannot_reach_a_published_run(server):
     run = server.start("Slow")
     eventually(lambda: server.attempts(run))
-    assert (
-        server.api.post(f"/api/runs/{run['runId']}/debugger/", json={"command": "pause"}).status_code == 409
-    )
+    for method, route, body in (
+        ("POST", "", {"command": "pause"}),
+        ("PUT", "", {"pauseOnFailure": True}),
+        ("POST", "watch/", {"expressions": ["@1"]}),
+        ("POST", "variable/", {"name": "v", "value": 1}),
+    ):
+        reply = server.api.request(method, f"/api/runs/{run['runId']}/debugger/{route}", json=body)
+        assert (reply.status_code, "Only a debug run" in reply.json()["detail"]) == (409, True)
     assert server.cancel(run)["status"] == "Cancelled"
     for steering in {"pins": True}, {"pauseOnFailure": True}:
         reply = server.api.post(f"/api/runs/{run['runId']}/rerun/", json={"from": "start"} | steering)

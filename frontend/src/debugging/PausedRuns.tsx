@@ -1,7 +1,7 @@
 import { Button, Text } from "@mantine/core";
 import { useQueries } from "@tanstack/react-query";
-import { api } from "../api/client";
 import { useRunList } from "../monitor/useRunList";
+import { cancelRun } from "../runs/CancelButton";
 import { StatusIcon } from "../runs/Status";
 import { formatDateTime } from "../runs/time";
 import { useRoute } from "../shell/routes";
@@ -40,7 +40,6 @@ export function PausedRuns() {
       const { stop } = await readDebugger(runId);
       if (stop) goToStop(stop);
     };
-    const cancel = () => api.POST("/api/runs/{id}/cancel/", { params: { path: { id: runId } } });
     return (
       <section key={runId} aria-label={`Paused run of ${pipelineName}`} className={classes.bar} data-paused>
         <StatusIcon status="Paused" size={15} />
@@ -50,7 +49,7 @@ export function PausedRuns() {
         <Button size="compact-xs" onClick={() => attempt("Cannot show the run", show)}>
           Show where
         </Button>
-        <Button size="compact-xs" variant="default" onClick={() => attempt("Cannot cancel the run", cancel)}>
+        <Button size="compact-xs" variant="default" onClick={() => cancelRun(runId)}>
           Cancel the run
         </Button>
       </section>

@@ -4,8 +4,10 @@ import { Link } from "wouter";
 import type { Run } from "../api/types";
 import { shortcutOf } from "../commands/keys";
 import { useCommand } from "../commands/useCommand";
+import { useEnvironment } from "../environments/choice";
 import { rerun } from "../monitor/rerunning";
 import { useView } from "../pipeline/view";
+import { ModeBadge } from "../runs/ModeBadge";
 import { StatusIcon, shownStatus } from "../runs/Status";
 import { formatDateTime } from "../runs/time";
 import { describePlace, placeOfAttempt, useTrail } from "../runs/trail";
@@ -25,12 +27,17 @@ export function RunBar() {
   const { name } = useView();
   const { liveId, stop } = useSession();
   const [run, top] = [useRun(), useTopRun()];
+  const environment = useEnvironment();
   if (!run || !top) return null;
+  const ranIn = top.environment || undefined;
   return (
     <section aria-label="Shown run" className={classes.bar} data-paused={!!stop || undefined}>
       <StatusIcon status={shownStatus(top)} size={15} />
+      {top.mode === "published" && <ModeBadge run={top} />}
       <Text size="xs" truncate flex={1}>
         <Lineage run={run} />
+        {/* A rerun keeps it, whichever the editor has chosen. */}
+        {ranIn !== environment && <b> · {ranIn ? `in the environment ${ranIn}` : "in no environment"}</b>}
         <span className={classes.faint}> · {formatDateTime(top.runStart)}</span>
       </Text>
       {liveId ? (
@@ -95,7 +102,7 @@ function Reruns({ top }: { top: Run }) {
     <Button
       size="compact-xs"
       variant="light"
-      title={`Runs again what did not succeed in ${top.pipelineName} (${shortcutOf("rerunFromFailure")})`}
+      title={`A debug run of what did not succeed in ${top.pipelineName}, with your edits (${shortcutOf("rerunFromFailure")})`}
       leftSection={<IconReload size={13} />}
       onClick={fromFailure}
     >

@@ -12,6 +12,7 @@ import { api } from "../api/client";
 import { shortcutOf } from "../commands/keys";
 import { COMMANDS } from "../commands/table";
 import { useCommand } from "../commands/useCommand";
+import { cancelRun } from "../runs/CancelButton";
 import { IconButton } from "../ui/IconButton";
 import { attempt } from "../ui/notify";
 import { haltsDelivered } from "./breakpoints";
@@ -50,9 +51,7 @@ export function StepControls({ runId }: { runId: string }) {
   useCommand("stepInto", move("stepInto"));
   useCommand("stepOut", move("stepOut"));
   useCommand("retry", move("retry"), hasFailed);
-  useCommand("cancelRun", () =>
-    attempt("Cannot cancel the run", () => api.POST("/api/runs/{id}/cancel/", { params })),
-  );
+  useCommand("cancelRun", () => cancelRun(runId));
 
   return (
     <>

@@ -12,9 +12,9 @@ import { noteEnded, showRun, useShownRun } from "./shownRuns";
 import type { Stop } from "./types";
 
 const BETWEEN_STEPS_MS = 300;
-export const DEBUGGER = "debugger";
+const DEBUGGER = "debugger";
 
-export type Session = ReturnType<typeof useSessionOf>;
+type Session = ReturnType<typeof useSessionOf>;
 
 export const SessionContext = createContext<Session | null>(null);
 

@@ -4,7 +4,7 @@ import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
 import { keyOf } from "../workspace/store";
 
-export interface ShownRun {
+interface ShownRun {
   runId: string;
   /** The run that called it, at any distance, or else itself. Reruns and the debugger act on that one. */
   topId: string;

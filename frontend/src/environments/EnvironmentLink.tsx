@@ -1,5 +1,6 @@
 import { Anchor } from "@mantine/core";
 import { Link } from "wouter";
+import { may } from "../people/me";
 import { resourceUrl } from "../shell/routes";
 import { environmentId, useEnvironment } from "./choice";
 
@@ -8,7 +9,7 @@ export const needsEnvironment = (errorCode: string | undefined) => errorCode ===
 /** The way out of a failure for which `needsEnvironment` holds. */
 export function EnvironmentLink() {
   const name = useEnvironment();
-  if (!name) return null;
+  if (!name || !may("author")) return null;
   return (
     <Anchor
       inherit

@@ -35,6 +35,9 @@ export function RerunMenu({ run, selected, ...look }: Props) {
         </Button>
       </Menu.Target>
       <Menu.Dropdown>
+        <Menu.Label>
+          {run.mode === "published" ? "On the latest published version" : "On the files as they are now"}
+        </Menu.Label>
         <Menu.Item onClick={() => start({ from: "start" })}>The whole pipeline</Menu.Item>
         <Menu.Item disabled={run.status === "Succeeded"} onClick={() => start({ from: "failure" })}>
           From failure

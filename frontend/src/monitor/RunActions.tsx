@@ -3,6 +3,7 @@ import { OpenInEditor } from "../debugging/OpenInEditor";
 import { may } from "../people/me";
 import { useView } from "../pipeline/view";
 import { CancelButton } from "../runs/CancelButton";
+import { ModeBadge } from "../runs/ModeBadge";
 import { formatDateTime } from "../runs/time";
 import { useRun } from "../runs/watching";
 import { SaveAsTest } from "../testing/SaveAsTest";
@@ -15,6 +16,7 @@ export function RunActions() {
   if (!run) return null;
   return (
     <>
+      <ModeBadge run={run} />
       <Text size="xs" c="dimmed" mr={6} truncate>
         {formatDateTime(run.runStart)}
       </Text>

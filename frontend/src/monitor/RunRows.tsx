@@ -3,6 +3,7 @@ import { IconChevronDown, IconChevronRight, IconCornerDownRight } from "@tabler/
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { queryClient } from "../api/queries";
+import { ModeBadge } from "../runs/ModeBadge";
 import { Status, shownStatus } from "../runs/Status";
 import { Duration, formatDateTime } from "../runs/time";
 import { attemptUrl, trailQuery } from "../runs/trail";
@@ -17,6 +18,7 @@ export const COLUMNS = [
   "Status",
   "Started",
   "Duration",
+  "Mode",
   "Started by",
   "Run id",
   "Message",
@@ -66,6 +68,9 @@ function RunRow({ run, isInner, children }: { run: ListedRun; isInner?: boolean;
       <Table.Td>{formatDateTime(run.runStart)}</Table.Td>
       <Table.Td miw={90}>
         <Duration start={run.runStart} end={run.runEnd} milliseconds={run.durationInMs} />
+      </Table.Td>
+      <Table.Td>
+        <ModeBadge run={run} />
       </Table.Td>
       <Table.Td>{run.rerunOf ? "Rerun" : run.startedBy}</Table.Td>
       <Table.Td ff="monospace" fz={12} title={run.runId}>

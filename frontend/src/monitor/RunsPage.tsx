@@ -1,9 +1,10 @@
-import { Button, EmptyState, Group, Table, Text } from "@mantine/core";
+import { Button, EmptyState, Group, Text } from "@mantine/core";
 import { IconActivity, IconFilterOff } from "@tabler/icons-react";
 import { Link } from "wouter";
 import layout from "../ui/layout.module.css";
 import { Pending } from "../ui/Pending";
 import { Filters } from "./Filters";
+import { ListTable } from "./ListTable";
 import { listUrl, useListFilter } from "./listFilter";
 import { MonitorHeader } from "./MonitorHeader";
 import classes from "./monitor.module.css";
@@ -56,21 +57,12 @@ function Runs({
   cursor?: string | null;
 }) {
   return (
-    <div key={cursor} className={classes.runs}>
-      <Table stickyHeader highlightOnHover aria-label="Runs" horizontalSpacing="sm">
-        <Table.Thead>
-          <Table.Tr>
-            {COLUMNS.map((column) => (
-              <Table.Th key={column}>{column}</Table.Th>
-            ))}
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {groups.map((group) => (
-            <RunRows key={group.id} group={group} />
-          ))}
-        </Table.Tbody>
-      </Table>
+    <div key={cursor} className={`${classes.runs} ${classes.pipelineRuns}`}>
+      <ListTable label="Runs" columns={COLUMNS}>
+        {groups.map((group) => (
+          <RunRows key={group.id} group={group} />
+        ))}
+      </ListTable>
       <Group m="md" gap="xs">
         {cursor && <LinkButton href={listUrl({})} label="Newest runs" />}
         {older && <LinkButton href={listUrl({ cursor: older })} label="Older runs" />}

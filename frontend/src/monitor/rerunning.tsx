@@ -1,3 +1,4 @@
+import { Text } from "@mantine/core";
 import { modals } from "@mantine/modals";
 import { ApiError, api, body } from "../api/client";
 import type { components } from "../api/schema";
@@ -30,14 +31,20 @@ export async function startAgain(
     if (!(error instanceof ApiError)) throw error;
     const secure = listAt(error.body, ["secureParameters"]).map(asText);
     if (secure.length) {
-      const declarations = Object.fromEntries(secure.map((name) => [name, { type: "SecureString" }]));
-      return ask("Secure values are not kept", (done) => (
-        <ParametersForm
-          action="Rerun"
-          owner={{ kind: "run", name: runId }}
-          declarations={declarations}
-          onSubmit={(parameters) => again({ parameters }).then(done)}
-        />
+      const each = <T,>(value: T) => Object.fromEntries(secure.map((name) => [name, value]));
+      // The form leaves out what has a default and was not typed, and null asks the server for that default.
+      return ask("Give the secure parameters again", (done) => (
+        <>
+          <Text size="xs" c="dimmed" mb="sm">
+            A run does not keep them. One that you leave alone gets its default.
+          </Text>
+          <ParametersForm
+            action="Rerun"
+            owner={{ kind: "run", name: runId }}
+            declarations={each({ type: "SecureString", defaultValue: "" })}
+            onSubmit={(typed) => again({ parameters: { ...each(null), ...typed } }).then(done)}
+          />
+        </>
       ));
     }
     if (!listAt(error.body, ["repeatedWrites"]).length) throw error;

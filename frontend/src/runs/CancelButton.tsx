@@ -5,17 +5,19 @@ import { maySteer } from "../people/me";
 import { attempt } from "../ui/notify";
 import { isActive, useRun } from "./watching";
 
+export const cancelRun = (id: string) =>
+  attempt("Cannot cancel the run", () => api.POST("/api/runs/{id}/cancel/", { params: { path: { id } } }));
+
 export function CancelButton() {
   const run = useRun();
   if (!run || !isActive(run) || !maySteer(run)) return null;
-  const cancel = () => api.POST("/api/runs/{id}/cancel/", { params: { path: { id: run.runId } } });
   return (
     <Button
       color="red"
       variant="light"
       leftSection={<IconPlayerStopFilled size={14} />}
       disabled={run.status === "Canceling"}
-      onClick={() => attempt("Cannot cancel the run", cancel)}
+      onClick={() => cancelRun(run.runId)}
     >
       Cancel
     </Button>

@@ -1,6 +1,7 @@
 import { Anchor, Button, EmptyState, Group, Stack, Table, Text } from "@mantine/core";
 import { IconBolt } from "@tabler/icons-react";
 import { Link } from "wouter";
+import { ListTable } from "../monitor/ListTable";
 import classes from "../monitor/monitor.module.css";
 import { may } from "../people/me";
 import { Status, StatusIcon } from "../runs/Status";
@@ -33,20 +34,11 @@ export function TriggerRuns({ filter, onPage }: Props) {
   }
   return (
     <div key={filter.cursor} className={classes.runs}>
-      <Table stickyHeader highlightOnHover aria-label="Trigger runs" horizontalSpacing="sm">
-        <Table.Thead>
-          <Table.Tr>
-            {COLUMNS.map((column) => (
-              <Table.Th key={column}>{column}</Table.Th>
-            ))}
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {data.results.map((run) => (
-            <Row key={run.triggerRunId} run={run} />
-          ))}
-        </Table.Tbody>
-      </Table>
+      <ListTable label="Trigger runs" columns={COLUMNS}>
+        {data.results.map((run) => (
+          <Row key={run.triggerRunId} run={run} />
+        ))}
+      </ListTable>
       <Group m="md" gap="xs">
         {filter.cursor && (
           <Button variant="default" onClick={() => onPage()}>

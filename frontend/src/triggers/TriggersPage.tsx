@@ -3,6 +3,7 @@ import { IconBolt, IconFilterOff, IconPlus } from "@tabler/icons-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { matches } from "../json/names";
+import { ListTable } from "../monitor/ListTable";
 import { MonitorHeader } from "../monitor/MonitorHeader";
 import classes from "../monitor/monitor.module.css";
 import { may } from "../people/me";
@@ -63,20 +64,11 @@ function Triggers({ triggers }: { triggers: TriggerSummary[] }) {
   const page = Math.min(wanted, pages);
   return (
     <div className={classes.runs}>
-      <Table stickyHeader highlightOnHover aria-label="Triggers" horizontalSpacing="sm">
-        <Table.Thead>
-          <Table.Tr>
-            {COLUMNS.map((column) => (
-              <Table.Th key={column}>{column}</Table.Th>
-            ))}
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {triggers.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map((trigger) => (
-            <Row key={trigger.name} trigger={trigger} />
-          ))}
-        </Table.Tbody>
-      </Table>
+      <ListTable label="Triggers" columns={COLUMNS}>
+        {triggers.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map((trigger) => (
+          <Row key={trigger.name} trigger={trigger} />
+        ))}
+      </ListTable>
       <Pagination
         hideWithOnePage
         withControls={false}

@@ -2,8 +2,8 @@
 
 Server and browser read one clock. A change is timed from its record's start or end, until the task that
 follows the first frame drawn with it. A change that no frame showed counts until the next one that was shown.
-`PAGES` of the 20 watchers are Chromium pages. The rest are websocket clients that ask what a page asks,
-each for rows of its own, and parse every message.
+`PAGES` of the 20 watchers are Chromium pages. The rest are websocket clients that hold a page's two sockets,
+ask for rows of their own, and parse every message.
 """
 
 import json
@@ -76,8 +76,9 @@ def _layout(folder):
 
 
 @contextmanager
-def _socket_client(server, run_id, number):
-    address = f"{server.url.replace('http', 'ws')}/ws/runs/{run_id}/screen/"
+def _asking(server, path, question):
+    """Gives what has been heard so far."""
+    address = server.url.replace("http", "ws") + path
     headers = {"Authorization": f"Bearer {server.token}"}
     heard = {}
 
@@ -86,11 +87,22 @@ def _socket_client(server, run_id, number):
             heard.update(json.loads(message))
 
     with connect(address, additional_headers=headers, proxy=None) as client:
-        # Every third follows the table's end, where all rows are new at each message.
-        client.send(json.dumps({"table": {"first": number * 5000 if number % 3 else 2 * ITEMS, "size": 48}}))
+        client.send(json.dumps(question))
         threading.Thread(target=listen, daemon=True).start()
+        yield heard
+
+
+@contextmanager
+def _socket_client(server, run_id, number):
+    # Every third follows the table's end, where all rows are new at each message.
+    table = {"first": number * 5000 if number % 3 else 2 * ITEMS, "size": 48}
+    with (
+        _asking(server, f"/ws/runs/{run_id}/screen/", {"table": table}) as screen,
+        _asking(server, "/ws/runs/", {"status": "Paused"}) as paused,
+    ):
         yield
-    assert heard["run"]["runEnd"]
+    assert screen["run"]["runEnd"]
+    assert paused["groups"] == []
 
 
 @contextmanager

@@ -44,6 +44,7 @@ def test_a_string_is_read_as_adf_reads_it(text, expected):
         ("@{item()", 'expected "}", but the expression ends'),
         ("@handle", "written @@"),
         ("@9223372036854775808", "does not fit in 64 bits"),
+        ("@pipeline().parameters.unset", 'the parameter "unset" was given no value and has no default.'),
         ("@pipeline().parameters.regoin", 'no parameter "regoin". Did you mean "region"?'),
         ("@pipeline().globalParameters.x", 'no global parameter "x". Available: "stage".'),
         ("@pipeline().parameters.rows[2]", "index 2 is outside the array, whose length is 2"),
