@@ -8,6 +8,7 @@ from designer.operations import channels, notices
 from designer.operations.models import Alert
 from designer.runs import history
 from designer.runs.models import Run
+from designer.triggers.models import TriggerRun
 
 _SECOND = 10**9
 _GIVE_UP_AFTER = 24 * 3600 * _SECOND
@@ -18,20 +19,27 @@ _CLAIM = 300 * _SECOND
 logger = logging.getLogger(__name__)
 
 
-def queue(ended: Iterable[Run]) -> None:
-    now = time.time_ns()
-    Alert.objects.bulk_create(
-        Alert(
-            channel=channel,
-            run_id=run.id,
-            notice=notices.of_failure(history.previewed_run(run.id)),
-            created=now,
-            due=now,
-        )
+def queue_for_runs(ended: Iterable[Run]) -> None:
+    _queue(
+        notices.of_failure(history.previewed_run(run.id))
         for run in ended
         if (run.mode, run.status, run.parent_id) == ("published", "Failed", None)
-        for channel in channels.configured()
     )
+
+
+def queue_for_firings(without_runs: Iterable[TriggerRun]) -> None:
+    """Of those that a trigger has at once, as after an outage, the last stands for all."""
+    _queue(map(notices.of_firing, {(row.key, row.status): row for row in without_runs}.values()))
+
+
+def _queue(wanted: Iterable[notices.Notice]) -> None:
+    if configured := channels.configured():
+        now = time.time_ns()
+        Alert.objects.bulk_create(
+            Alert(channel=channel, run_id=notice["runId"] or "", notice=notice, created=now, due=now)
+            for notice in wanted
+            for channel in configured
+        )
 
 
 def deliver_to_webhook() -> float | None:
@@ -49,7 +57,7 @@ def _deliver_next(channel: str) -> float | None:
     row = Alert.objects.filter(id=alert.id)
     if not row.filter(due=alert.due).update(due=now + _CLAIM, tries=alert.tries + 1):
         return 0  # Another server came first.
-    facts = {"run_id": alert.run_id, "channel": channel}
+    facts = {"channel": channel} | ({"run_id": alert.run_id} if alert.run_id else {})
     try:
         send(alert.notice)
     except channels.DeliveryError as error:

@@ -8,9 +8,16 @@ from typing_extensions import TypedDict
 
 from designer.factory import current_factory
 from designer.operations.logs import on_one_line, scrubbed
+from designer.triggers.models import TriggerRun
 from runtime.engine.records import Run
 
 _LONGEST_MESSAGE = 1000
+_HEADLINES = {
+    "runFailed": "{pipelineName} failed in {factory}",
+    "firingFailed": "The trigger {invokedBy} could start no run in {factory}",
+    "firingMissed": "The trigger {invokedBy} missed its time in {factory}",
+    "trial": "A trial alert in {factory}",
+}
 
 
 class Notice(TypedDict):
@@ -41,6 +48,20 @@ def of_failure(run: Run) -> Notice:
     }
 
 
+def of_firing(row: TriggerRun) -> Notice:
+    return {
+        "id": row.id,
+        "event": f"firing{row.status}",
+        "factory": settings.FACTORY.name,
+        "pipelineName": None,
+        "runId": None,
+        "runEnd": None,
+        "invokedBy": row.trigger_name,
+        "message": scrubbed(row.message)[:_LONGEST_MESSAGE],
+        "url": f"{_server_url()}/trigger-runs",
+    }
+
+
 def trial() -> Notice:
     return {
         "id": str(uuid.uuid4()),
@@ -56,8 +77,7 @@ def trial() -> Notice:
 
 
 def headline(notice: Notice) -> str:
-    what = f"{notice['pipelineName']} failed" if notice["runId"] else "A trial alert"
-    return on_one_line(f"{what} in {notice['factory']}")
+    return on_one_line(_HEADLINES[notice["event"]].format_map(notice))
 
 
 def for_chat(notice: Notice) -> str:

@@ -21,7 +21,7 @@ def report_ended_runs() -> float | None:
         runs = list(wanted.select_for_update(skip_locked=True)[:_BATCH])
         Run.objects.filter(id__in=[run.id for run in runs]).update(reported=time.time_ns())
         tallies.count_runs(runs)
-        alerts.queue(runs)
+        alerts.queue_for_runs(runs)
     for run in runs:
         facts = {"run_id": run.id, "pipeline": run.pipeline_name, "mode": run.mode, "status": run.status}
         logger.info("A run ended.", extra=facts | {"duration_ms": ((run.end or 0) - run.start) // 10**6})

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from designer.cipher import Cipher
-from designer.operations import tallies
+from designer.operations import alerts, tallies
 from designer.publishing.versions import Version
 from designer.runs import queue
 from designer.triggers.models import TriggerRun
@@ -33,6 +33,7 @@ class Batch:
         self._changed: dict[str, TriggerRun] = {}
         self._accepted: list[queue.Accepted] = []
         self._outcomes: list[tuple[str, tallies.FiringOutcome]] = []
+        self._failed: list[TriggerRun] = []
 
     @property
     def is_full(self) -> bool:
@@ -66,6 +67,11 @@ class Batch:
             if not row._state.adding:
                 self._changed[row.id] = row
 
+    def fail(self, row: TriggerRun, message: str) -> None:
+        """For a firing that can start no run. A run that fails raises its own alert."""
+        self.mark(row, "Failed", message)
+        self._failed.append(row)
+
     def fire(self, definition: Definition, row: TriggerRun) -> None:
         """Every pipeline gets a run, or none does."""
         if not row.pipeline_runs:
@@ -76,8 +82,7 @@ class Batch:
             firing = Firing(definition.name, row.fired, row.scheduled, self._outputs(row))
             runs = [self._accept(row, firing, target) for target in definition.targets]
         except (TriggerError, StartError, DocumentError) as error:
-            self.mark(row, "Failed", str(error))
-            self._outcomes.append((row.type, "failed"))
+            self.fail(row, str(error))
             return
         self._outcomes.append((row.type, "fired"))
         self._accepted += (run for _, run in runs)
@@ -90,8 +95,11 @@ class Batch:
 
     def store(self) -> None:
         TriggerRun.objects.bulk_create(self._new)
-        self._outcomes += ((row.type, "missed") for row in self._new if row.status == "Missed")
+        missed = [row for row in self._new if row.status == "Missed"]
+        self._outcomes += ((row.type, "missed") for row in missed)
+        self._outcomes += ((row.type, "failed") for row in self._failed)
         tallies.count_firings(self._outcomes)
+        alerts.queue_for_firings([*missed, *self._failed])
         for row in self._changed.values():
             row.save(force_update=True)
         if self._accepted:

@@ -151,9 +151,7 @@ def _waits(
         upstream = progress(name.lower())
         if upstream is None or upstream.holds_up(dependency.needed_by(span_of(row))):
             if batch.now - row.fired > _PATIENCE_DAYS * 24 * HOUR:
-                batch.mark(
-                    row, "Failed", f'It waited {_PATIENCE_DAYS} days for windows of "{name}" to succeed.'
-                )
+                batch.fail(row, f'It waited {_PATIENCE_DAYS} days for windows of "{name}" to succeed.')
             else:
                 batch.mark(row, "WaitingOnDependency", f'It waits for windows of "{name}" to succeed.')
             return True

@@ -2,12 +2,17 @@ import json
 import time
 
 import pytest
+from django.db.models import F
 
 from designer.operations import alerts, notices
 from designer.operations.models import Alert
-from tests.builders import execute, fail, pipeline, wait
+from designer.publishing import publishing
+from designer.triggers import clock, control
+from designer.triggers.models import TriggerRun, TriggerState
+from tests.builders import execute, fail, pipeline, wait, write_factory
 from tests.published import Team
 from tests.servers import eventually, pipeyard
+from tests.triggers import custom, schedule, target
 
 PIPELINES = (
     pipeline("Parent", [execute("Call", "Child")]),
@@ -77,8 +82,38 @@ def test_delivery_pauses_between_tries_and_ends_after_a_day(settings, endpoint, 
     assert (len(endpoint.requests), Alert.objects.count()) == (1, left)
 
 
+def test_a_firing_that_starts_no_run_alerts_and_an_outage_alerts_once(api, factory, settings, endpoint):
+    settings.ALERT_WEBHOOK = endpoint.url
+    triggers = [
+        custom("Posted", target("Count", n="@triggerBody().event.data.n")),
+        schedule("Often", target("Orders")),
+    ]
+    write_factory(factory, pipeline("Count", [], {"n": "Int"}), trigger=triggers)
+    publishing.publish(by="author")
+    control.start("Posted")
+    control.start("Often")
+    TriggerState.objects.filter(key="often").update(due=F("due") - 600 * 10**9)
+    clock.tick()
+    for n in 1, "hunter2":
+        event = {"eventType": "Placed", "data": {"n": n}}
+        assert api.post("/api/events/orders/", event, content_type="application/json").status_code == 200
+    while alerts.deliver_to_webhook() is not None:
+        pass
+    missed, failed = (json.loads(each.body) for each in endpoint.requests)
+    assert TriggerRun.objects.filter(status="Missed").count() > 1
+    assert missed["text"].startswith("The trigger Often missed its time")
+    assert (failed["event"], failed["invokedBy"]) == ("firingFailed", "Posted")
+    assert failed["message"] == TriggerRun.objects.get(status="Failed").message
+    assert '"n"' in failed["message"]
+    assert "hunter2" not in failed["message"]
+
+
 def test_a_name_cannot_add_a_header_or_a_mention():
-    notice = notices.trial() | {"runId": "1", "pipelineName": "<!here>\r\nBcc: x@yard.test", "factory": "f"}
+    notice = notices.trial() | {
+        "event": "runFailed",
+        "pipelineName": "<!here>\r\nBcc: x@yard.test",
+        "factory": "f",
+    }
     assert notices.headline(notice) == r"<!here>\r\nBcc: x@yard.test failed in f"
     assert notices.for_chat(notice).startswith("&lt;!here&gt;")
 
