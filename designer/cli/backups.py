@@ -15,6 +15,7 @@ from runtime.access.state import State
 # A log that stayed behind would be applied to the restored database.
 _REPLACED = (*archives.FILES, f"{archives.DATABASE}-wal", f"{archives.DATABASE}-shm")
 _UNFINISHED = "It was restored from a backup that was made before it ended. It may have gone further."
+_STOPPED = "It was stopped when a backup was restored. It may have fired since that backup was made."
 
 
 def backup(folder: Path, out: Path) -> None:
@@ -41,7 +42,7 @@ def restore(archive: Path, folder: Path, replace: bool, resume: bool) -> None:
         try:
             project.set_up(folder, None, None)
             _refuse_later_version()
-            failed = _settle_unfinished_runs(resume)
+            failed, stopped = _settle_work_under_way(resume)
         finally:
             connection.close()
             presence.withdraw()
@@ -53,7 +54,8 @@ def restore(archive: Path, folder: Path, replace: bool, resume: bool) -> None:
     say(f"Restored the state of {manifest.created:%Y-%m-%d %H:%M:%S} UTC.")
     if failed:
         say(f"Marked {count(failed, 'unfinished run')} as failed.")
-    say("Triggers that were started then will fire when a server starts.")
+    if stopped:
+        say(f"Stopped {count(stopped, 'trigger')}. Starting one repeats its windows since the backup.")
 
 
 def _refuse_later_version() -> None:
@@ -62,15 +64,18 @@ def _refuse_later_version() -> None:
         raise RefusalError("This backup was made by a later version of Pipeyard. Upgrade to restore it.")
 
 
-def _settle_unfinished_runs(resume: bool) -> int:
-    """Gives how many it failed. They most likely went on after the backup, so resuming would repeat writes."""
+def _settle_work_under_way(resume: bool) -> tuple[int, int]:
+    """Gives how many runs it failed and triggers it stopped. They most likely went on after the backup."""
     from designer.runs import endings, models, ownership
+    from designer.triggers import control
 
     models.Owner.objects.all().delete()
-    run_ids = [] if resume else list(ownership.UNFINISHED.values_list("id", flat=True))
+    if resume:
+        return 0, 0
+    run_ids = list(ownership.UNFINISHED.values_list("id", flat=True))
     for run_id in run_ids:
         endings.fail(run_id, _UNFINISHED)
-    return len(run_ids)
+    return len(run_ids), control.stop_all(_STOPPED)
 
 
 def _move(source: Path, target: Path) -> None:

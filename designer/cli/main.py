@@ -164,7 +164,7 @@ def restore(
         bool, typer.Option("--replace", help="Set aside the history and secrets that are there.")
     ] = False,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Let unfinished runs go on, and do not fail them.")
+        bool, typer.Option("--resume", help="Let unfinished runs and started triggers go on.")
     ] = False,
 ) -> None:
     """Give a factory the database, keys and secrets of a backup. Its server must be stopped."""

@@ -63,6 +63,15 @@ def stop(name: str) -> None:
         _stop(state)
 
 
+@transaction.atomic
+def stop_all(cause: str) -> int:
+    """Gives how many were started."""
+    states = list(TriggerState.objects.select_for_update().filter(started=True))
+    for state in states:
+        _stop(state, cause)
+    return len(states)
+
+
 def follow(before: Version | None, after: Version) -> None:
     """Call this in the transaction that publishes. A started trigger takes its new definition up at once."""
     states = list(TriggerState.objects.select_for_update().order_by("key"))

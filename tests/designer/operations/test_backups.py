@@ -10,15 +10,21 @@ from runtime.access.state import State
 from tests.builders import pipeline, wait, write_factory
 from tests.published import Team, post
 from tests.servers import pipeyard
+from tests.triggers import custom, target
 
 
 def test_a_running_server_is_backed_up_and_restored_elsewhere(tmp_path, counter):
     pipelines = pipeline("Quick", [wait("Pause")]), pipeline("Held", [post("Call", f"{counter.url}/hold/")])
     archive = tmp_path / "backup.zip"
-    with Team(tmp_path / "here", *pipelines) as here, Team(tmp_path / "there", *pipelines) as there:
+    posted = custom("Posted", target("Quick"))
+    with (
+        Team(tmp_path / "here", *pipelines, trigger=[posted]) as here,
+        Team(tmp_path / "there", *pipelines) as there,
+    ):
         old, new = ({"PIPEYARD_STATE_DIR": str(team.state)} for team in (here, there))
         server = here.serve()
         server.api.put("/api/secrets/Key/", json={"value": "hush"}).raise_for_status()
+        server.api.post("/api/triggers/Posted/start/").raise_for_status()
         ended, unfinished = server.start("Quick", 30), server.start("Held")
         counter.await_call("/hold/")
         assert pipeyard("backup", here.factory, archive, **old).returncode == 0
@@ -35,6 +41,8 @@ def test_a_running_server_is_backed_up_and_restored_elsewhere(tmp_path, counter)
         restored = there.serve()
         assert restored.run(ended["runId"]) == ended
         assert "from a backup" in restored.run(unfinished["runId"])["message"]
+        trigger = restored.api.get("/api/triggers/Posted/state/").json()
+        assert (trigger["runtimeState"], "backup" in trigger["trouble"]) == ("Stopped", True)
         assert restored.start("Quick", 30)["status"] == "Succeeded"
         assert counter.calls["/hold/"] == 1
         server.stop()
@@ -44,6 +52,7 @@ def test_a_running_server_is_backed_up_and_restored_elsewhere(tmp_path, counter)
             ("Succeeded",),
             ("InProgress",),
         ]
+        assert here.query("SELECT started FROM designer_triggerstate") == [(1,)]
         assert len(list(here.state.glob("*/replaced-*/history.sqlite3"))) == 1
 
 
