@@ -149,11 +149,12 @@ RULES = {
     # Azure's management API
     **{
         f"GET azure-{route}": Rule(VIEWER)
-        for route in ("factories", "resources", "global-parameter-sets", "run")
+        for route in ("resource-group", "factories", "resources", "global-parameter-sets", "run")
     },
     **{f"GET azure-{route}": Rule(VIEWER) for route in _AZURE_WRITTEN},
     **{f"PUT azure-{route}": Rule(AUTHOR, "Edit and publish") for route in _AZURE_WRITTEN},
     **{f"DELETE azure-{route}": Rule(AUTHOR, "Delete and publish") for route in _AZURE_WRITTEN},
+    "PUT azure-resource-group": Rule(AUTHOR, only_reads=True),
     "PATCH azure-factory": Rule(AUTHOR, "Edit and publish"),
     **{
         f"POST azure-query-{what}": Rule(VIEWER, only_reads=True)

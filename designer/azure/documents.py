@@ -1,7 +1,5 @@
 """Reading one published resource, and saving and publishing one."""
 
-import threading
-
 import orjson
 from django.db import transaction
 from rest_framework.request import Request
@@ -9,15 +7,14 @@ from rest_framework.request import Request
 from designer.editing import applying
 from designer.factory import current_factory
 from designer.publishing import publishing, versions
-from runtime.documents.changes import Change, StaleError
+from designer.revisions import recording
+from runtime.documents.changes import Change, NameTakenError, StaleError
 from runtime.documents.folder import usual_file
 from runtime.documents.frozen import FrozenFolder, freeze
 from runtime.documents.names import resource_name_fault
 from runtime.documents.resources import Resource, label
 from runtime.documents.text import DocumentError
 from runtime.expressions import JsonObject
-
-_writing = threading.Lock()
 
 
 def published() -> FrozenFolder:
@@ -30,19 +27,21 @@ def write(request: Request, kind: str, name: str, document: JsonObject | None) -
     """Without a document it deletes. A draft of that resource is replaced, and stays in its history."""
     if document and (fault := resource_name_fault(name)):
         raise DocumentError(f'"{name}" cannot be the name of a {label(kind)}: {fault}.')
-    with _writing:
+    with publishing.in_turn:
         before, drafts = published(), current_factory().folder
         _check_etag(request.headers.get("If-Match"), before.get(kind, name))
-        trial = _with(
-            before, kind, name, usual_file(kind, name), orjson.dumps(document) if document else None
-        )
+        file = draft.file if (draft := drafts.get(kind, name)) else usual_file(kind, name)
+        trial = _with(before, kind, name, file, orjson.dumps(document) if document else None)
         known = {(each.resource, each.message) for each in publishing.errors_in(before)}
         errors = [each for each in publishing.errors_in(trial) if (each.resource, each.message) not in known]
         publishing.refuse(errors, "Nothing was changed, as it would leave errors in the published factory.")
 
-        draft = drafts.get(kind, name)
-        applying.apply([Change(kind, name, draft.etag if draft else None, document)])
-        saved = drafts.get(kind, name) if document else None
+        # No edit may come between saving and reading back, or it would be published.
+        with recording.in_order:
+            draft = drafts.get(kind, name)
+            # An edit would take the place of a recent draft's revision, where an import keeps it.
+            applying.apply([Change(kind, name, draft.etag if draft else None, document)], "importing")
+            saved = drafts.get(kind, name) if document else None
         with transaction.atomic():
             after = _with(
                 published(), kind, name, saved.file if saved else "", saved.content if saved else None
@@ -60,4 +59,6 @@ def _check_etag(wanted: str | None, current: Resource | None) -> None:
 def _with(folder: FrozenFolder, kind: str, name: str, file: str, content: bytes | None) -> FrozenFolder:
     current = folder.get(kind, name)
     others = {each: value for each, value in folder.contents.items() if not current or each != current.file}
+    if content and file in others:
+        raise NameTakenError(f"The published {file} holds another {label(kind)}. Publish the folder first.")
     return FrozenFolder(folder.root, others | ({file: content} if content else {}))

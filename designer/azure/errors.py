@@ -28,7 +28,9 @@ def in_azures_shape(
         if is_refusal and request.path.lower().startswith(_PREFIX):
             own = orjson.loads(response.content)
             code = own.get("errorCode") or HTTPStatus(response.status_code).phrase.replace(" ", "")
-            error = {"code": code, "message": own.get("detail"), "target": request.path, "details": None}
+            is_unknown = request.resolver_match and request.resolver_match.url_name == "no-such-route"
+            message = "Pipeyard does not answer this call of Azure's." if is_unknown else own.get("detail")
+            error = {"code": code, "message": message, "target": request.path, "details": None}
             response.content = orjson.dumps({"error": error})
             response["Content-Length"] = len(response.content)
         return response

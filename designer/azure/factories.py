@@ -14,6 +14,18 @@ from runtime.documents.lenient import object_at, replaced
 from runtime.expressions import JsonObject
 
 _GLOBALS = ("properties", "globalParameters")
+_MALFORMED = "Global parameters must map each name to a type and a value."
+
+
+class ResourceGroup(AzureView):
+    def get(self, request: Request, name: str) -> Response:
+        """Scripts begin by creating the factory's group, so any exists."""
+        if request.method == "HEAD":
+            return Response(status=204)
+        properties = {"provisioningState": "Succeeded"}
+        return Response({"id": request.path, "name": name, "location": "local", "properties": properties})
+
+    put = get
 
 
 class Factories(AzureView):
@@ -52,7 +64,7 @@ class GlobalParameters(AzureView):
 
     def put(self, request: Request) -> Response:
         if not (sent := object_at(request.data, "properties")):
-            raise ParseError('The body\'s "properties" must map each name to a type and a value.')
+            raise ParseError(_MALFORMED)
         _set_globals(request, sent)
         return self.get(request)
 
@@ -86,6 +98,8 @@ def _globals(request: Request) -> JsonObject | None:
 
 def _set_globals(request: Request, declared: JsonObject) -> None:
     audit.about(request, "global parameters")
+    if not all(isinstance(each, dict) and "value" in each for each in declared.values()):
+        raise ParseError(_MALFORMED)
     snapshot = documents.published().snapshot_for("")
     current = next(iter(snapshot.of_kind("factory")), None)
     name = current.name if current else current_factory().folder.snapshot_for("").name

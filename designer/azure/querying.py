@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, TypeVar
 
+from django.db.models import F, Q, QuerySet
 from django.db.models import Model as Row
-from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
 from django.db.models.lookups import In
 from pydantic import Field
@@ -78,12 +78,10 @@ def moment(column: str) -> Condition:
 
     def condition(values: list[str]) -> Q:
         try:
-            starts = [_nanoseconds(datetime.fromisoformat(each)) for each in values]
+            wanted = [_nanoseconds(datetime.fromisoformat(each)) // 1000 for each in values]
         except ValueError:
             raise ParseError("A filter on a time takes values such as 2024-01-31T06:00:00Z.") from None
-        return Q(
-            Q(pk__in=[]), *(Q(**{f"{column}__range": (each, each + 999)}) for each in starts), _connector=Q.OR
-        )
+        return Q(In(F(column) / 1000, wanted), **{f"{column}__isnull": False})
 
     return condition
 

@@ -130,13 +130,14 @@ def _hidden(resource: Resource, snapshot: Snapshot) -> list[JsonPath]:
 
 def with_kept_secrets(document: JsonObject, current: Resource | None, snapshot: Snapshot) -> JsonObject:
     """A script that reads a resource and writes it back must not replace its secrets with their masks."""
-    if current is None:
-        return document
-    for path in _hidden(current, snapshot):
+    before = current.document if current else {}
+    for path in _hidden(current, snapshot) if current else ():
         owner = next((path[:end] for end in range(len(path), 0, -1) if isinstance(path[end - 1], int)), ())
-        is_same_item = at(document, *owner, "name") == at(current.document, *owner, "name")
+        is_same_item = at(document, *owner, "name") == at(before, *owner, "name")
         if at(document, *path) == MASK and is_same_item:
-            document = replaced(document, path, at(current.document, *path))
-    if orjson.dumps(document).count(_QUOTED_MASK) > orjson.dumps(current.document).count(_QUOTED_MASK):
-        raise ParseError("A masked secret has moved, so its value is not known. Send the secret itself.")
+            document = replaced(document, path, at(before, *path))
+    if orjson.dumps(document).count(_QUOTED_MASK) > orjson.dumps(before).count(_QUOTED_MASK):
+        raise ParseError(
+            "A masked secret was moved or copied, so its value is not known. Send the secret itself."
+        )
     return document

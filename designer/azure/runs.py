@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
+from rest_framework.exceptions import ParseError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -65,9 +66,13 @@ class CreateRun(AzureView):
         version.folder.snapshot_for(name).require("pipeline", name)
         given: JsonObject = dict(request.data)
         if not recovery.reference_pipeline_run_id:
+            if recovery != Recovery():
+                raise ParseError("A recovery needs referencePipelineRunId, the run to recover.")
             return Response({"runId": enqueue(version, name, given)})
         # Azure ignores the body then. Here it gives again the secure values, which are not kept.
         earlier = history.record(recovery.reference_pipeline_run_id)
+        if earlier.pipeline_name.lower() != name.lower():
+            raise ParseError(f'{earlier.id} is a run of "{earlier.pipeline_name}", not of "{name}".')
         masked = {key.lower() for key, value in earlier.parameters.items() if MASK in value}
         given = {key: value for key, value in given.items() if key.lower() in masked}
         if recovery.is_recovery:

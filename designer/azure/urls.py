@@ -7,7 +7,7 @@ from django.views import View
 
 from designer.azure import factories, resources, runs, triggers
 
-_FACTORIES = r"subscriptions/[^/]+(?:/resourceGroups/[^/]+)?/providers/Microsoft\.DataFactory/factories"
+_FACTORIES = r"(?:/resourceGroups/[^/]+)?/providers/Microsoft\.DataFactory/factories"
 _NAME, _ID = "(?P<name>[^/]+)", "(?P<id>[^/]+)"
 _KIND = f"(?P<plural>{'|'.join(resources.KINDS)})"
 
@@ -17,19 +17,20 @@ class _AnyCase(RegexPattern):
 
     @cached_property
     def regex(self) -> re.Pattern[str]:  # type: ignore[override]
-        return re.compile(str(self), re.IGNORECASE)
+        return re.compile(str(self), re.IGNORECASE | re.ASCII)
 
 
 def _route(name: str, below: str, view: type[View]) -> URLPattern:
-    pattern = _AnyCase(f"^{_FACTORIES}{below}/?$", f"azure-{name}", is_endpoint=True)
+    pattern = _AnyCase(f"^subscriptions/[^/]+{below}/?$", f"azure-{name}", is_endpoint=True)
     return URLPattern(pattern, view.as_view(), name=pattern.name)
 
 
 urlpatterns = [
-    _route("factories", "", factories.Factories),
-    _route("factory", f"/{_NAME}", factories.OneFactory),
+    _route("resource-group", f"/resourceGroups/{_NAME}", factories.ResourceGroup),
+    _route("factories", _FACTORIES, factories.Factories),
+    _route("factory", f"{_FACTORIES}/{_NAME}", factories.OneFactory),
     *(
-        _route(name, f"/[^/]+/{below}", view)
+        _route(name, f"{_FACTORIES}/[^/]+/{below}", view)
         for name, below, view in [
             ("global-parameter-sets", "globalParameters", factories.GlobalParameterSets),
             ("global-parameters", "globalParameters/[^/]+", factories.GlobalParameters),

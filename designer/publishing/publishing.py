@@ -1,6 +1,7 @@
 """Making a version: of the whole folder, of one resource, or of an earlier version."""
 
 import hashlib
+import threading
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Literal
@@ -21,6 +22,9 @@ from runtime.documents.resources import ENVIRONMENT, KINDS, OWN_FOLDERS, etag_of
 from runtime.launch import StartError
 
 _MOST_LISTED = 20
+
+in_turn = threading.Lock()
+"""Held from reading what is to be published until it is, so that no version undoes one made meanwhile."""
 
 
 class Difference(TypedDict):
@@ -59,16 +63,21 @@ def pending() -> Pending:
 
 def publish(*, by: str, note: str = "", digest: str | None = None) -> Published:
     """With the digest of what was reviewed, nothing else can slip in."""
-    draft = freeze(current_factory().folder)
-    if digest not in (None, _digest(draft.contents)):
-        raise StaleError("The factory has changed since you looked. Review the changes again.")
-    refuse(errors_in(draft), "Nothing was published, as the factory has errors.")
-    return make_current(draft, by=by, note=note)
+    with in_turn:
+        draft = freeze(current_factory().folder)
+        if digest not in (None, _digest(draft.contents)):
+            raise StaleError("The factory has changed since you looked. Review the changes again.")
+        refuse(errors_in(draft), "Nothing was published, as the factory has errors.")
+        return make_current(draft, by=by, note=note)
 
 
 def roll_back(number: int, *, by: str) -> Published:
     """The folder stays as it is."""
-    return make_current(versions.numbered(number).folder, by=by, note="", restores=number)
+    earlier, environment = versions.numbered(number).folder, current_factory().environment
+    if environment and environment not in earlier.environments():
+        raise StartError(f'Version {number} has no environment "{environment}", so nothing could run on it.')
+    with in_turn:
+        return make_current(earlier, by=by, note="", restores=number)
 
 
 @transaction.atomic

@@ -15,7 +15,8 @@ from tests.people import PASSWORD, ROLES, bearers_by_role
 CALLERS = ["nobody", *ROLES]
 METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 ID = "00000000-0000-0000-0000-000000000000"
-FACTORIES = "/subscriptions/s/resourceGroups/g/providers/Microsoft.DataFactory/factories"
+GROUP = "/subscriptions/s/resourceGroups/g"
+FACTORIES = f"{GROUP}/providers/Microsoft.DataFactory/factories"
 ADF = f"{FACTORIES}/f"
 DOCUMENTS = " ".join(
     f"/api/{plural}/X/" for plural in ("pipelines", "datasets", "linked-services", "triggers", "dataflows")
@@ -39,7 +40,7 @@ EXPECTED = {
         GET /api/publish/versions/ /api/publish/versions/9/
         GET /metrics /api/triggers/ /api/triggers/X/state/ /api/trigger-runs/
         POST /api/trigger-preview/
-        GET {FACTORIES} {ADF} {ADF}/globalParameters {ADF}/globalParameters/default
+        GET {GROUP} {FACTORIES} {ADF} {ADF}/globalParameters {ADF}/globalParameters/default
         GET {ADF}/pipelines {ADF}/pipelines/X {ADF}/pipelineruns/{ID}
         POST {ADF}/queryPipelineRuns {ADF}/pipelineruns/{ID}/queryActivityruns {ADF}/querytriggers
         POST {ADF}/queryTriggerRuns {ADF}/triggers/X/getEventSubscriptionStatus
@@ -58,6 +59,7 @@ EXPECTED = {
     "author": f"""
         PUT,DELETE {DOCUMENTS} {ADF} {ADF}/globalParameters/default {ADF}/pipelines/X
         PATCH {ADF}
+        PUT {GROUP}
         POST /api/changes/ /api/rename/ /api/factory/create/ /api/duplicate/ /api/move/ /api/move-folder/
         POST /api/paste/ /api/catalog/complete/ /api/catalog/complete-dataset/ /api/conceal/ /api/conceal/stand-in/
         POST /api/refactor/wrap/ /api/refactor/extract/ /api/refactor/run-when-any/ /api/refactor/run-only-if/

@@ -112,3 +112,13 @@ def test_a_deployment_job_publishes_and_rolls_back(tmp_path):
         "version": 1,
         "changes": [],
     }
+
+
+def test_it_does_not_roll_back_to_before_the_servers_environment(api, factory, settings):
+    publish(api)
+    write_json(factory / ".pipeyard/environments/live.json", {})
+    settings.ENVIRONMENT = "live"
+    publish(api)
+    refused = api.post("/api/publish/versions/1/roll-back/")
+    assert (refused.status_code, versions.latest().number) == (400, 2)
+    assert 'no environment "live"' in refused.json()["detail"]
