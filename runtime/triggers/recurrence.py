@@ -211,8 +211,8 @@ class Recurrence(Options):
                 return
 
     def _by_calendar(self, after: int) -> Iterator[int]:
-        passed = wall_time(after, self._clock)
         fraction = 0 if self.schedule.minutes else self.first % SECOND
+        passed = wall_time(after - fraction, self._clock)
         for period in count(
             max(0, self._period_of(passed.date())) // self.interval * self.interval, self.interval
         ):

@@ -112,6 +112,12 @@ def test_a_series_ends(read, recurrence, count):
     assert len(list(read(schedule("T", **recurrence)).times_after(0))) == count
 
 
+def test_a_skipped_time_with_a_fraction_is_found_from_just_before_it(read):
+    trigger = read(schedule("T", frequency="Day", startTime="2024-03-01T02:30:00.250", timeZone=EASTERN))
+    due = next(trigger.times_after(moment("2024-03-10T00:00")))
+    assert (written(due), next(trigger.times_after(due - 1))) == ("2024-03-10T07:00:00Z", due)
+
+
 ZONES = {
     "UTC": "UTC",
     EASTERN: "America/New_York",
