@@ -45,6 +45,8 @@ class Assignment:
     """Shows an output so far in the attempt's record. It is cheap, and may be called from any thread."""
     commit: Callable[[], Awaitable[None]] = _nothing_to_commit
     """Returns once the last report is safe in the journal."""
+    forgo_retries: Callable[[], None] = lambda: None
+    """From here on a second try would do harm, whatever the policy says. Call it on the loop."""
     now: Callable[[], int] = time.time_ns
     sleep: Callable[[float], Awaitable[None]] = asyncio.sleep
     """The clock for expressions, and the pause between two polls. A test's are virtual."""

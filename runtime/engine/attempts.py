@@ -45,7 +45,7 @@ async def run_activity(walk: "Walk", step: Step) -> Result:
             break
         if context.is_resumed and _repeats_by_itself(context, result):
             continue
-        if policy and retries < policy.retry:
+        if policy and context.may_retry and retries < policy.retry:
             interval = policy.retry_interval_in_seconds - context.seconds_since(context.record.end)
             await asyncio.sleep(0 if context.record.origin else interval)
         elif not (debugger.pause_on_failure and context.failed_itself and await debugger.retries(context)):

@@ -27,6 +27,7 @@ class Context(Recording):
     held_seconds = 0.0
     """How long its inner activities have waited for a step elsewhere."""
     recall: Recall | None = None
+    may_retry = True
 
     def __init__(self, walk: "Walk", step: Step, record: ActivityRecord, *, is_resumed: bool = False) -> None:
         self.walk = walk
@@ -124,9 +125,14 @@ class Context(Recording):
             item=self._lend_item,
             report=reports.add,
             commit=reports.commit,
+            forgo_retries=self._forgo_retries,
             now=run.engine.now,
             timeout=run.steering.debugger.timeout,
         )
+
+    def _forgo_retries(self) -> None:
+        self.may_retry = False
+        self.keep(retry=0)
 
     def _lend_item(self) -> Json:
         """To a dataset, whose reads do not show in the input."""

@@ -99,7 +99,7 @@ class Origin:
             self._job.assignment.stop_if_asked()
             if (now := store.find(file.path)) and now.stamp != file.stamp:
                 raise ActivityError(
-                    f"{store.describe(file.path)} changed while it was copied, so it was not deleted. Run again."
+                    f"{store.describe(file.path)} changed while it was copied, so it was not deleted."
                 )
             store.delete_file(file.path)
 

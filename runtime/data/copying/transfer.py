@@ -23,6 +23,10 @@ _TEXT_SETTINGS = {
     name for name in DelimitedText.model_fields if not name.startswith(("location", "compression"))
 }
 
+_KEEP_ARCHIVE = (
+    "The archive is complete, and may be the only copy of some files. Move it away before running again."
+)
+
 
 def transfer(source: Endpoint, sink: Endpoint, job: Job) -> JsonObject:
     """Gives the output's `dataConsistencyVerification`."""
@@ -37,12 +41,11 @@ def transfer(source: Endpoint, sink: Endpoint, job: Job) -> JsonObject:
             else:
                 assert isinstance(source, Rows)
                 _rows(sink, job).table_to_files(source, destination)
+        if origin and job.is_move:
+            _delete_sources(origin, destination, job)
     else:
         assert isinstance(sink, Rows)
         _rows(sink, job).to_table(origin or source, sink)
-    if origin and job.is_move:
-        job.assignment.wait_for(_commit(job))
-        origin.delete()
     if not job.tolerance.validate_data_consistency:
         return {"VerificationResult": "NotVerified"}
     if not (origin and origin.is_verifiable and isinstance(sink, Dataset)):
@@ -60,8 +63,20 @@ def _rows(sink: Endpoint, job: Job) -> "RowTransfer":
     return RowTransfer(sink, job)
 
 
-async def _commit(job: Job) -> None:
-    await job.assignment.commit()
+def _delete_sources(origin: Origin, destination: Destination, job: Job) -> None:
+    """A second try would write an archive anew, with only the sources that are left."""
+
+    async def commit() -> None:
+        if destination.is_one_archive:
+            job.assignment.forgo_retries()
+        await job.assignment.commit()
+
+    job.assignment.wait_for(commit())
+    try:
+        origin.delete()
+    except ActivityError as error:
+        advice = _KEEP_ARCHIVE if destination.is_one_archive else "Run again."
+        raise ActivityError(f"{error} {advice}", error.code, reply=error.reply) from None
 
 
 def _between_files(origin: Origin, destination: Destination, job: Job) -> None:

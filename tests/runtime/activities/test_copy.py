@@ -1,6 +1,7 @@
 import os
 import re
 import time
+import zipfile
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -168,6 +169,22 @@ def test_a_move_keeps_a_source_that_grew_meanwhile(bench, monkeypatch):
     after_each_file(monkeypatch, lambda path: (bench.data / path).write_text("id\n1\n99\n"))
     assert "changed while" in failure(bench.copy(binary("in", "a.csv"), binary("out"), read=MOVE))
     assert "99" in bench.files("in")["a.csv"]
+
+
+def test_a_retry_never_replaces_the_archive_of_a_move(bench, monkeypatch):
+    delete = Origin.delete
+
+    def change_the_last_then_delete(origin):
+        (bench.data / origin.picked.files[-1].path).write_text("longer than it was")
+        delete(origin)
+
+    monkeypatch.setattr(Origin, "delete", change_the_last_then_delete)
+    sink = binary("out", "all.zip", compression={"type": "ZipDeflate"})
+    policy = {"retry": 1, "retryIntervalInSeconds": 0}
+    attempt = bench.copy(binary("in/2024"), sink, read=MOVE, policy=policy)
+    with zipfile.ZipFile(bench.data / "out/all.zip") as archive:
+        assert sorted(archive.namelist()) == ["d.csv", "deep/e.csv"]
+    assert "The archive is complete" in failure(attempt)
 
 
 @pytest.mark.parametrize("sink", [binary("in"), binary("/in/./"), binary("in/2023", "c.csv")])

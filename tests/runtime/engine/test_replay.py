@@ -89,6 +89,8 @@ class Crashes:
 
     async def _answer(self, call, assignment):
         path = call.url.removeprefix("http://127.0.0.1/")
+        if path == "final":
+            assignment.forgo_retries()
         await asyncio.sleep(1)
         if self.refuses(path):
             raise ActivityError("Refused")
@@ -120,6 +122,13 @@ def test_retries_carry_on_with_their_count_and_their_interval(tmp_path):
         (2, "01:02.5"),
     ]
     assert tries[1]["error"]["errorCode"] == "Interrupted"
+
+
+def test_an_attempt_that_forwent_its_retries_is_not_retried_after_a_crash(tmp_path):
+    call = web("Call", "http://127.0.0.1/final", method="POST", body="{}", policy={"retry": 2})
+    crashes = Crashes(tmp_path, pipeline("P", [call]))
+    crashes.live(0.5)
+    assert [each["status"] for each in crashes.live()["activityRuns"]] == ["Failed"]
 
 
 def test_a_read_repeats_by_itself_but_not_for_ever(tmp_path):
