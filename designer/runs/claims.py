@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from django.db.models import Count
 
+from designer.runs import strikes
 from designer.runs.models import Run
 from designer.runs.ownership import UNFINISHED, Lease, orphans
 
@@ -21,6 +22,7 @@ def claim(lease: Lease) -> tuple[list[str], list[str]]:
     if not (_due(lease.id) or abandoned.exists()):
         return [], []
     with lease.held():
+        strikes.add(abandoned.exclude(status="Queued"))
         # All together, since a run and the children that it waits for must be in one process.
         taken = list(abandoned.values_list("id", flat=True))
         abandoned.update(owner=lease.id)
@@ -42,12 +44,13 @@ def _due(owner: str) -> list[str]:
     for name, limit in (
         _QUEUED.filter(concurrency__gt=0).values_list("pipeline_name", "concurrency").distinct()
     ):
+        most = min(limit or 0, _AT_ONCE)
         oldest = _QUEUED.filter(concurrency=limit, pipeline_name=name).order_by("start")
-        queues[name.lower()] += oldest.values_list("start", "id", "owner", "concurrency")[:limit]
+        queues[name.lower()] += oldest.values_list("start", "id", "owner", "concurrency")[:most]
     # Counted after the queues are read, so a run that starts meanwhile counts twice and never not at all.
     under_way = _under_way() if queues else Counter()
     for name, queue in queues.items():
-        for ahead, (_, run_id, its_owner, limit) in enumerate(sorted(queue), under_way[name]):
+        for ahead, (_, run_id, its_owner, limit) in enumerate(sorted(queue)[:_AT_ONCE], under_way[name]):
             if limit and ahead >= limit:
                 break
             if its_owner in ("", owner):

@@ -123,5 +123,5 @@ class Kept(models.Model):
     pk = models.CompositePrimaryKey("run_id", "number")
     run = models.ForeignKey(Run, models.CASCADE, db_index=False)
     number = models.IntegerField()
-    """That of an attempt, or 0 for the run itself."""
+    """That of an attempt, 0 for the run itself, or -1 for its strikes, which are plain."""
     content = models.BinaryField()

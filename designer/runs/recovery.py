@@ -41,14 +41,20 @@ def load(lease: Lease, run_ids: list[str]) -> list[Stored]:
         except DatabaseError:
             raise
         except Exception as error:
-            is_expected = isinstance(error, DocumentError | StartError | history.NoSuchRunError)
-            logger.error("A run cannot go on: %s", error, exc_info=not is_expected, extra={"run_id": row.id})
-            with lease.held():
-                endings.fail(row.id, f"The run cannot go on. {error}")
+            give_up(lease, row.id, error)
     awaited = {child for each in found for child in each.resumption.awaited_children()}
     for each in found:
         each.resumption.is_awaited = each.resumption.record.id in awaited
     return sorted(found, key=lambda each: each.resumption.record.start)
+
+
+def give_up(lease: Lease, run_id: str, error: Exception) -> None:
+    is_expected = isinstance(error, DocumentError | StartError | history.NoSuchRunError)
+    logger.error(
+        "A run cannot go on: %s", error, exc_info=None if is_expected else error, extra={"run_id": run_id}
+    )
+    with lease.held():
+        endings.fail(run_id, f"The run cannot go on. {error}")
 
 
 def _rows(lease: Lease, run_ids: list[str]) -> Iterator[tuple[Run, int, dict[int, bytes]]]:

@@ -9,7 +9,7 @@ from concurrent.futures import Executor
 from django.db import DatabaseError
 
 from designer.factory import current_factory
-from designer.runs import claims, endings, recovery, wakeups
+from designer.runs import claims, endings, recovery, strikes, wakeups
 from designer.runs.journal import DatabaseJournal, Group
 from designer.runs.outcomes import Outcomes
 from designer.runs.ownership import Lease, LeaseLostError, Watch
@@ -37,6 +37,7 @@ class Tenure:
         self._watch = Watch(self.lease)
         self._is_claiming = False
         """It stays true after an error, when runs may have been claimed and not started."""
+        self._seconds_on_trial = 0
 
     async def last(self) -> None:
         """Until the lease is lost, or this is cancelled. Its runs then stop, and write nothing more."""
@@ -75,6 +76,7 @@ class Tenure:
     async def hand_over(self) -> None:
         """Once it has ended. No other process takes a run while one of its activities is still at work here."""
         await self.engine.idle()
+        await self._survive(self._clear_strikes)
         await self._survive(lambda: asyncio.wrap_future(self._writer.submit(self.lease.give_up)))
 
     def _on_commit(self, group: Group) -> None:
@@ -101,6 +103,15 @@ class Tenure:
             await asyncio.wrap_future(self._writer.submit(self.lease.renew))
             for run_id in await asyncio.wrap_future(self._writer.submit(endings.to_cancel, self.lease.id)):
                 self.engine.cancel(run_id)
+        if self._seconds_on_trial > 1:
+            self._seconds_on_trial -= 1
+        else:
+            await self._clear_strikes()
+
+    async def _clear_strikes(self) -> None:
+        if self._seconds_on_trial:
+            await asyncio.wrap_future(self._writer.submit(strikes.clear, self.lease))
+            self._seconds_on_trial = 0
 
     async def _look_after_others(self) -> None:
         await asyncio.wrap_future(self._writer.submit(self._watch.tick))
@@ -126,18 +137,35 @@ class Tenure:
                 run.admit()
         if may_have_missed:
             adopted = await asyncio.wrap_future(self._writer.submit(claims.held_by, self.lease))
+        if adopted:
+            self._seconds_on_trial = 0  # The trial begins once they are read back, however long that takes.
         if unknown := [run_id for run_id in adopted + admitted if run_id not in self.journal.open_runs()]:
-            self._start(await asyncio.wrap_future(self._reader.submit(recovery.load, self.lease, unknown)))
+            await self._start(
+                await asyncio.wrap_future(self._reader.submit(recovery.load, self.lease, unknown))
+            )
             self.queue_moved.set()  # More may be due than one claim takes.
+        if adopted:
+            self._seconds_on_trial = strikes.SECONDS_ON_TRIAL
         self._is_claiming = False
 
-    def _start(self, runs: list[recovery.Stored]) -> None:
+    async def _start(self, runs: list[recovery.Stored]) -> None:
+        broken = []
         for each in runs:
-            self.journal.take_up(each.resumption.record.id, each.seq, each.drawing)
-            each.launch.start(self.engine)
+            try:
+                each.launch.start(self.engine)
+            except Exception as error:
+                broken.append((each.resumption, error))
+            else:
+                self.journal.take_up(each.resumption.record.id, each.seq, each.drawing)
         for each in runs:
             if each.cancel_requested:
                 self.engine.cancel(each.resumption.record.id)
+        for resumption, fault in broken:
+            for child in resumption.awaited_children():
+                self.engine.cancel(child)
+            await asyncio.wrap_future(
+                self._writer.submit(recovery.give_up, self.lease, resumption.record.id, fault)
+            )
 
     async def _survive(self, work: Callable[[], Awaitable[None]]) -> bool:
         try:

@@ -28,7 +28,7 @@ from tests.published import Counter, Team, limited, post
 from tests.servers import eventually
 
 KILLS = int(os.environ.get("FAULT_KILLS", "8"))
-AT_ONCE, ITEMS, PASSES = 3, 5, 3
+AT_ONCE, ITEMS, PASSES, CHILD_LIMIT = 3, 5, 3, 2
 UNFINISHED = 'SELECT id FROM designer_run WHERE "end" IS NULL'
 KEY = {"key": "String"}
 
@@ -77,7 +77,7 @@ def pipelines(url):
     variables = {"guid": "String", "returned": "String", "items": "Array", "passes": "Array"}
     return [
         pipeline("Work", work, KEY, variables),
-        limited(2, pipeline("Child", child, KEY | {"token": "String"})),
+        limited(CHILD_LIMIT, pipeline("Child", child, KEY | {"token": "String"})),
         pipeline("Detached", [wait("Linger", 0.4), call("Late", "late", ["Linger"])], KEY),
     ]
 
@@ -95,6 +95,11 @@ def finished_calls(team):
         "SELECT output FROM designer_attempt WHERE type = 'WebActivity' AND status = 'Succeeded'"
     )
     return {each["path"]: each["count"] for (output,) in outputs if "count" in (each := json.loads(output))}
+
+
+def most_at_once(server, runs):
+    spans = [(server.attempts(run)[0]["activityRunStart"], run["runEnd"]) for run in runs]
+    return max(sum(start <= moment < end for start, end in spans) for moment, _ in spans)
 
 
 def live_and_die(team, counter, key, calls, seconds):
@@ -131,6 +136,7 @@ def test_no_run_is_lost_and_no_finished_call_is_repeated(tmp_path):
 
         runs = [server.run(run_id) for (run_id,) in team.query("SELECT id FROM designer_run")]
         works = [run for run in runs if run["pipelineName"] == "Work"]
+        assert accepted
         assert accepted <= {run["runId"] for run in works}
         assert [(run["status"], run["message"]) for run in runs] == [("Succeeded", "")] * 3 * len(works)
 
@@ -144,15 +150,17 @@ def test_no_run_is_lost_and_no_finished_call_is_repeated(tmp_path):
             assert (variables["items"], sorted(appended)) == (appended, list(range(ITEMS)))
             assert (len(variables["passes"]), variables["returned"]) == (PASSES, f"/{key}/child")
         assert set(counter.calls) == expected
+        assert most_at_once(server, [run for run in runs if run["pipelineName"] == "Child"]) <= CHILD_LIMIT
 
         # A path with a secure value in it is masked, so the history cannot name it.
         named = {path: count for path, count in finished.items() if "*" not in path}
+        assert named, "No call had finished before a kill."
         assert named == {path: counter.calls[path] for path in named}
         attempts = [each for run in runs for each in server.attempts(run)]
         calls = collections.Counter(
             each["status"] for each in attempts if each["activityType"] == "WebActivity"
         )
-        assert {each["error"]["errorCode"] for each in attempts if each["error"]} <= {"Interrupted"}
+        assert {each["error"]["errorCode"] for each in attempts if each["error"]} == {"Interrupted"}
         assert calls["Succeeded"] == len(expected) <= counter.calls.total() <= calls.total()
         assert {each["status"] for each in attempts} <= {"Succeeded", "Failed"}
         assert team.query("SELECT * FROM designer_kept") == []
