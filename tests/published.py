@@ -30,6 +30,7 @@ class Counter(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Counting)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.delay = delay
+        self.on_call = lambda path, count: None
         self.calls = collections.Counter()
         self.released = set()
         self.is_closed = False
@@ -57,6 +58,7 @@ class _Counting(BaseHTTPRequestHandler):
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         with server.changed:
             server.calls[path] += 1
+            server.on_call(path, server.calls[path])
             server.changed.notify_all()
             body = json.dumps({"path": path, "count": server.calls[path]}).encode()
             server.changed.wait_for(

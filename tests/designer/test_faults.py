@@ -97,6 +97,19 @@ def finished_calls(team):
     return {each["path"]: each["count"] for (output,) in outputs if "count" in (each := json.loads(output))}
 
 
+def note_unrecorded_calls(team, counter):
+    """Gives a list, which gains each call that arrives before its start is in the history."""
+    unrecorded = []
+
+    def check(path, count):
+        starts = f"SELECT number FROM designer_attempt WHERE instr(CAST(input AS TEXT), '{path}\"')"
+        if "/used/" not in path and len(team.query(f"{starts} AND type = 'WebActivity'")) < count:
+            unrecorded.append(path)
+
+    counter.on_call = check
+    return unrecorded
+
+
 def most_at_once(server, runs):
     spans = [(server.attempts(run)[0]["activityRunStart"], run["runEnd"]) for run in runs]
     return max(sum(start <= moment < end for start, end in spans) for moment, _ in spans)
@@ -128,6 +141,7 @@ def live_and_die(team, counter, key, calls, seconds):
 def test_no_run_is_lost_and_no_finished_call_is_repeated(tmp_path):
     chance, accepted, finished = random.Random(6), set(), {}
     with Counter(delay=0.04) as counter, Team(tmp_path, *pipelines(counter.url)) as team:
+        unrecorded = note_unrecorded_calls(team, counter)
         for life in range(KILLS):
             accepted |= live_and_die(team, counter, f"k{life}", chance.randint(0, 20), chance.uniform(0, 0.1))
             finished = finished_calls(team) | finished
@@ -149,7 +163,7 @@ def test_no_run_is_lost_and_no_finished_call_is_repeated(tmp_path):
             ]
             assert (variables["items"], sorted(appended)) == (appended, list(range(ITEMS)))
             assert (len(variables["passes"]), variables["returned"]) == (PASSES, f"/{key}/child")
-        assert set(counter.calls) == expected
+        assert (set(counter.calls), unrecorded) == (expected, [])
         assert most_at_once(server, [run for run in runs if run["pipelineName"] == "Child"]) <= CHILD_LIMIT
 
         # A path with a secure value in it is masked, so the history cannot name it.
