@@ -6,9 +6,12 @@ from collections.abc import Iterable
 
 from designer.operations import channels, notices
 from designer.operations.models import Alert
+from designer.publishing import versions
 from designer.runs import history
 from designer.runs.models import Run
 from designer.triggers.models import TriggerRun
+from runtime.documents.pipelines import top_level, walk
+from runtime.documents.text import DocumentError
 
 _SECOND = 10**9
 _GIVE_UP_AFTER = 24 * 3600 * _SECOND
@@ -23,8 +26,21 @@ def queue_for_runs(ended: Iterable[Run]) -> None:
     _queue(
         notices.of_failure(history.previewed_run(run.id))
         for run in ended
-        if (run.mode, run.status, run.parent_id) == ("published", "Failed", None)
+        if (run.mode, run.status) == ("published", "Failed") and not _is_awaited(run)
     )
+
+
+def _is_awaited(run: Run) -> bool:
+    """Then its failure is its parent's to handle or to report."""
+    if not run.parent_id:
+        return False
+    caller = history.previewed_run(run.id)["invokedBy"]
+    try:
+        parent = versions.numbered(run.version or 0).folder.get("pipeline", caller["pipelineName"] or "")
+    except DocumentError:  # The key has changed. An alert too many is better than none.
+        return False
+    calls = [node for node in walk(top_level(parent)) if node.name == caller["name"]] if parent else []
+    return any(node.is_on("typeProperties", "waitOnCompletion") for node in calls)
 
 
 def queue_for_firings(without_runs: Iterable[TriggerRun]) -> None:

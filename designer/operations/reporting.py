@@ -17,7 +17,7 @@ def report_ended_runs() -> float | None:
     if not _UNREPORTED.exists():  # An idle server takes no lock.
         return None
     with database.writing():
-        wanted = _UNREPORTED.only("pipeline_name", "mode", "status", "start", "end", "parent_id")
+        wanted = _UNREPORTED.only("pipeline_name", "mode", "version", "status", "start", "end", "parent_id")
         runs = list(wanted.select_for_update(skip_locked=True)[:_BATCH])
         Run.objects.filter(id__in=[run.id for run in runs]).update(reported=time.time_ns())
         tallies.count_runs(runs)

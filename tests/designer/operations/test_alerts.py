@@ -9,7 +9,7 @@ from designer.operations.models import Alert
 from designer.publishing import publishing
 from designer.triggers import clock, control
 from designer.triggers.models import TriggerRun, TriggerState
-from tests.builders import execute, fail, pipeline, wait, write_factory
+from tests.builders import execute, fail, for_each, pipeline, wait, write_factory
 from tests.published import Team
 from tests.servers import eventually, pipeyard
 from tests.triggers import custom, schedule, target
@@ -49,6 +49,22 @@ def test_two_servers_alert_once_on_each_failed_published_top_level_run(tmp_path,
     assert {(each["Subject"], each["To"]) for each in mail.received} == {
         ("[Pipeyard] Parent failed in factory", "first@yard.test, second@yard.test")
     }
+
+
+def test_a_child_that_nobody_waits_for_raises_its_own_alert(tmp_path, endpoint):
+    calls = [
+        execute("Leave", "Child", wait=False),
+        execute("Call", "Child") | {"policy": {"secureInput": True}},
+    ]
+    handled = pipeline(
+        "Handled", [for_each("Each", "@range(0, 1)", calls), wait("Go on", 0, {"Each": "Completed"})]
+    )
+    with Team(tmp_path, handled, *PIPELINES) as team:
+        server = team.serve(PIPEYARD_ALERT_WEBHOOK=endpoint.url)
+        assert server.start("Handled", 30)["status"] == "Succeeded"
+        eventually(lambda: settled(team))
+    sent = [json.loads(each.body) for each in endpoint.requests]
+    assert [(each["pipelineName"], each["invokedBy"]) for each in sent] == [("Child", "Leave")]
 
 
 def test_an_alert_outlasts_a_refusal_and_a_kill_and_holds_up_no_run(tmp_path, endpoint):

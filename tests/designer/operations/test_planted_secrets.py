@@ -21,6 +21,7 @@ from tests.triggers import custom, target
 
 PLACES = "debug", "published", "triggered", "stored", "output", "inclear", "password", "mistyped"
 PLANTED = {place: f"Zq7{place}Xw9Planted" for place in PLACES}
+ADF = "/subscriptions/s/resourceGroups/g/providers/Microsoft.DataFactory/factories/f"
 KEY = "pipeline().parameters.key"
 
 
@@ -155,8 +156,11 @@ def everything(team, server):
         if file.is_file() and file.name != "token":
             yield file.name, file.read_bytes()
     yield "log", server.log.encode()
-    for route in "/metrics", "/api/runs/", "/api/trigger-runs/":
+    for route in "/metrics", "/api/runs/", "/api/trigger-runs/", f"{ADF}/linkedservices":
         yield route, server.api.get(route).raise_for_status().content
+    of_runs = (f"pipelineruns/{run['runId']}/queryActivityruns" for run in server.runs())
+    for query in "queryPipelineRuns", "queryTriggerRuns", *of_runs:
+        yield query, server.api.post(f"{ADF}/{query}").raise_for_status().content
     yield "list socket", messages(server, "/ws/runs/", {})
     for run in server.runs():
         yield f"socket of {run['runId']}", messages(server, f"/ws/runs/{run['runId']}/")
