@@ -5,6 +5,7 @@ from typing import Any
 import orjson
 from django.http import HttpResponse
 
+from designer.factory import current_factory
 from runtime.authoring.redacting import without_secrets
 
 
@@ -14,7 +15,7 @@ def is_needed(request: Any) -> bool:
 
 
 def masked(json: bytes | str) -> bytes:
-    return orjson.dumps(without_secrets(orjson.loads(json)))
+    return orjson.dumps(without_secrets(orjson.loads(json), current_factory().folder))
 
 
 def mask_reply(response: HttpResponse) -> None:

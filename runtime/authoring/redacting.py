@@ -10,9 +10,12 @@ from runtime.authoring.credentials import (
     may_name_credential,
     name_beside,
 )
+from runtime.documents.folder import Folder, Reading
 from runtime.documents.lenient import at, replaced
 from runtime.documents.parameters import is_secure
+from runtime.documents.references import find_references
 from runtime.documents.resources import Resource
+from runtime.documents.secure import secure_arguments
 from runtime.expressions import ExpressionError, Json, JsonPath, compile_expression, is_dynamic, text_of
 
 HIDDEN = "•••"
@@ -37,9 +40,10 @@ def shown_values(resource: Resource) -> Iterator[tuple[JsonPath, str]]:
     return _shown(resource.document, set(in_clear(resource.properties, ("properties",))))
 
 
-def without_secrets(value: Json) -> Json:
+def without_secrets(value: Json, folder: Folder) -> Json:
     """Any JSON in its own shape, such as a document or a run, with the same taken out."""
-    for path, text in _shown(value, set(in_clear(value))):
+    passed = secure_arguments(value, find_references(value), Reading(folder))
+    for path, text in _shown(value, {*in_clear(value), *passed}):
         if HIDDEN in text and not isinstance(at(value, *path), bool):
             value = replaced(value, path, text)
     return value

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from runtime.documents.folder import Reading
 from runtime.documents.lenient import object_at
 from runtime.documents.parameters import is_secure
 from runtime.documents.pipelines import Node
@@ -27,7 +28,9 @@ def secure_strings(value: Json, path: JsonPath = ()) -> Iterator[JsonPath]:
             yield from secure_strings(child, (*path, key))
 
 
-def secure_arguments(value: Json, references: Iterable[Reference], snapshot: Snapshot) -> Iterator[JsonPath]:
+def secure_arguments(
+    value: Json, references: Iterable[Reference], snapshot: Snapshot | Reading
+) -> Iterator[JsonPath]:
     """What a value passes, through its references, for parameters that are declared as SecureString."""
     for reference in references:
         target = snapshot.get(reference.kind, reference.name)

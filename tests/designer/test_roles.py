@@ -9,7 +9,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from runtime.access.state import State
-from tests.builders import expression, pipeline, set_variable, wait, web, write_factory
+from tests.builders import execute, expression, pipeline, set_variable, wait, web, write_factory
 from tests.people import PASSWORD, add_user, bearer_for, bearers_by_role, session_of
 from tests.servers import Server, eventually, pipeyard
 
@@ -30,6 +30,7 @@ LEAKY = pipeline(
     [
         set_variable("Get token", "token", expression("@pipeline().parameters.dbPassword")),
         web("Call", f"http://127.0.0.1:1/?sig={PLANTED}3", headers={"X-Api-Key": f"{PLANTED}4"}) | INACTIVE,
+        execute("Pass on", "Slow", word=f"{PLANTED}7") | INACTIVE,
     ],
     parameters={"dbPassword": ("String", f"{PLANTED}5"), "region": ("String", "north")},
     variables={"token": "String"},
@@ -41,7 +42,7 @@ def team(tmp_path_factory):
     folder = write_factory(
         tmp_path_factory.mktemp("factory"),
         LEAKY,
-        pipeline("Slow", [wait("Pause", 600)]),
+        pipeline("Slow", [wait("Pause", 600)], {"word": "SecureString"}),
         linkedService=[SERVICE],
         environment={"linkedServices": {"Orders": f"postgresql://app:{PLANTED}6@127.0.0.1:1/orders"}},
     )
@@ -122,7 +123,7 @@ def seen_by(team, role):
         *(
             f"{run}activity-runs/{each['activityRunId']}/"
             for each in attempts
-            if each["activityName"] != "Call"
+            if each["activityName"] not in ("Call", "Pass on")
         ),
     ]
     seen = {path: team.api.get(f"/api/{path}", headers=headers).raise_for_status().text for path in paths}
