@@ -18,7 +18,7 @@ from runtime.engine.records import ActivityRecord, RunRecord
 
 # A step that starts and ends within this time is written once, not twice.
 _LINGER = 0.03
-_MAX_RECORDS = 1200
+_MAX_RECORDS = 700
 _MAX_BYTES = 32 * 2**20
 _RETRY_AFTER = 1
 
