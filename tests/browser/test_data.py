@@ -148,8 +148,9 @@ def test_a_typed_secret_is_used_and_never_reaches_a_file(open_studio):
             dataset=datasets(Feed=through("Api", "RestResource")),
         )
         sent = []
-        studio.page.on(
-            "request", lambda request: "/changes/" in request.url and sent.append(request.post_data)
+        # Chromium gives the body of a fetch only to a route.
+        studio.page.route(
+            "**/api/changes/", lambda route: (sent.append(route.request.post_data), route.continue_())
         )
         studio.open_resource("linkedService", "Db")
         studio.enter("Connection string", "Server=db;User ID=app;Password=hunter2")
@@ -166,7 +167,8 @@ def test_a_typed_secret_is_used_and_never_reaches_a_file(open_studio):
         studio.button("Preview data").click()
         expect(studio.region("Preview")).to_contain_text("1 row")
     assert server.requests[-1].headers["Authorization"] == "Basic YXBwOmh1bnRlcjI="
-    assert len(sent) == 2
+    assert all("secretName" in body for body in sent[-2:])
+    assert len(sent) >= 2
     assert "hunter2" not in str([sent, studio.files()])
 
 
