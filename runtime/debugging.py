@@ -36,8 +36,9 @@ class SecureParametersError(StartError):
 class RepeatedWritesError(StartError):
     def __init__(self, names: list[str]) -> None:
         super().__init__(
-            f"These finished activities would run again, as their secure values were not kept: {', '.join(names)}. "
-            "They may write twice. Agree to repeat them, or pin them in a debug run."
+            f"These activities have written, and would run again: {', '.join(names)}. One whose secure values "
+            "were not kept may write twice, and a move into an archive would replace it with the files that are "
+            "left. Agree to repeat them, or pin them in a debug run."
         )
         self.names = names
 
@@ -108,7 +109,7 @@ def rerun(
         return replace(launch, steering=replace(launch.steering, rerun=whole))
     start_at = _find(launch.pipeline, activity).name if start == "activity" else None
     recorded = Rerun.partial(earlier.id, load, start_at)
-    if not repeat_writes and (names := sorted(set(recorded.secure_writes(REGISTRY, launch.steering.pins)))):
+    if not repeat_writes and (names := sorted(set(recorded.risky_writes(REGISTRY, launch.steering.pins)))):
         raise RepeatedWritesError(names)
     return replace(launch, steering=replace(launch.steering, rerun=recorded))
 

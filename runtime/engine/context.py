@@ -132,6 +132,7 @@ class Context(Recording):
 
     def _forgo_retries(self) -> None:
         self.may_retry = False
+        self.mark_outwards("spent")
         self.keep(retry=0)
 
     def _lend_item(self) -> Json:

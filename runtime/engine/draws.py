@@ -9,13 +9,14 @@ from runtime.expressions import Json
 
 CLOCK, RUN, ITEM = "clock", "run", "item"
 
-Mark = Literal["wrote", "chosen", "anew", "whole", "detached"]
+Mark = Literal["wrote", "chosen", "anew", "whole", "detached", "spent"]
 """
 - wrote: it, or something within it, began a write in a rerun, which outdates whatever followed it before.
 - chosen: a rerun started at it.
 - anew: its earlier result was outdated.
 - whole: it is part of a rerun from the start.
 - detached: it, or something within it, started a run that nothing waits for.
+- spent: it, or something within it, got to where a second try would do harm.
 """
 NO_MARKS: frozenset[Mark] = frozenset()
 

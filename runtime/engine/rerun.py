@@ -54,14 +54,14 @@ class Rerun:
                 rerun.children[attempt] = child
         return rerun
 
-    def secure_writes(self, registry: Registry, pinned: Container[tuple[str, str]]) -> Iterator[str]:
-        """The names of finished writes that must be repeated, since their secure values were not kept."""
+    def risky_writes(self, registry: Registry, pinned: Container[tuple[str, str]]) -> Iterator[str]:
+        """The names of those that would be repeated: finished ones with secure values, and spent ones that failed."""
         for each in self.attempts.values():
             if (self.earlier.pipeline_name.lower(), each.name.lower()) in pinned or each.origin == "pinned":
                 continue
             if each in self.children:
-                yield from self.children[each].secure_writes(registry, pinned)
-            elif each.status == "Succeeded" and is_masked(each) and _writes(each, registry):
+                yield from self.children[each].risky_writes(registry, pinned)
+            elif _is_risky(each) and _writes(each, registry):
                 yield each.name
 
     def _take(
@@ -94,6 +94,10 @@ class Rerun:
 def is_masked(attempt: ActivityRecord) -> bool:
     values = attempt.input, attempt.output, attempt.error, attempt.draws
     return any(_MASK in value for value in values if value)
+
+
+def _is_risky(attempt: ActivityRecord) -> bool:
+    return is_masked(attempt) if attempt.status == "Succeeded" else "spent" in marks_in(attempt.draws)
 
 
 def _supersedes(attempt: ActivityRecord) -> bool:

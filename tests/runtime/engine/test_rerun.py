@@ -264,6 +264,22 @@ def test_secure_values_are_fetched_again_and_a_write_that_had_them_asks_first(wo
     assert world.calls == ["token", "last"]
 
 
+def test_a_failed_write_that_must_not_be_tried_again_asks_first(world):
+    answer = world.dispatch
+
+    async def spend(call, assignment):
+        assignment.forgo_retries()
+        return await answer(call, assignment)
+
+    world.dispatch = spend
+    world.run(
+        pipeline("P", [for_each("Each", "@range(0, 1)", [post("a"), post("b", after=["a"])])]), broken=["b"]
+    )
+    with pytest.raises(debugging.RepeatedWritesError) as refusal:
+        world.rerun()
+    assert refusal.value.names == ["b"]
+
+
 def test_a_random_password_is_not_kept(world):
     world.run(pipeline("P", [post("a", "@{guid()}", policy={"secureInput": True})]))
     [record] = world.bench.journal.attempts[world.last["runId"]].values()
